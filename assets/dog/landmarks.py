@@ -1,0 +1,55 @@
+"""Ties each landmark to the skin around it. The placements are model-labelled."""
+
+import numpy as np
+
+from dog.features import EAR_AXIS, EAR_BASE, EAR_LENGTH, EYE_CENTRE, EYE_RADIUS, GAZE
+from synthrender.scene.vectors import length
+from synthrender.subjects.dog.anatomy import FORELEG, HIND_LEG, LANDMARKS, TAIL
+
+# Rest position on the left side, the part that it is tied to, and the radius of skin that it is tied to.
+_PLACES = {
+    "front_paw": ((0.192, 0.053, 0.018), "foreleg", 0.035),
+    "carpus": ((0.143, 0.056, 0.12), "foreleg", 0.035),
+    "elbow": ((0.145, 0.068, 0.285), "foreleg", 0.05),
+    "rear_paw": ((-0.518, 0.081, 0.018), "hind leg", 0.035),
+    "hock": ((-0.53, 0.073, 0.165), "hind leg", 0.04),
+    "stifle": ((-0.365, 0.078, 0.305), "hind leg", 0.065),
+    "tail_root": ((-0.375, 0, 0.5), "tail", 0.04),
+    "tail_tip": ((-0.73, 0, 0.34), "tail", 0.02),
+    "ear_base": (EAR_BASE + 0.1 * EAR_LENGTH * EAR_AXIS, "ear", 0.03),
+    "ear_tip": (EAR_BASE + 0.96 * EAR_LENGTH * EAR_AXIS, "ear", 0.015),
+    "nose": ((0.461, 0, 0.668), "nose", 0.016),
+    "chin": ((0.436, 0, 0.638), "jaw", 0.02),
+    "eye": (EYE_CENTRE + 0.9 * EYE_RADIUS * GAZE, "eye", 0.02),
+    "withers": ((0.085, 0, 0.555), "skin", 0.035),
+    "throat": ((0.292, 0, 0.6), "skin", 0.03),
+    "mid_back": ((-0.11, 0, 0.541), "skin", 0.035),
+}
+_PATCH = {"tail_root": 0.06, "ear_base": 0.04, "nose": 0.03, "chin": 0.024, "eye": 0.011, "elbow": 0.06, "stifle": 0.07}
+"""Beside its own limb, the skin this near does not hide a landmark."""
+
+
+def tie_landmarks(vertices, share, masks):
+    """Each landmark's weights over the vertices, and the vertices that it lies beneath."""
+    parts = {
+        "foreleg": share(*FORELEG[1:]) > 0.5,
+        "hind leg": share(*HIND_LEG) > 0.5,
+        "tail": share(*TAIL) > 0.3,
+        "jaw": (share("jaw") > 0.6) & (masks["teeth"] == 0),
+        "skin": masks["ear"] == 0,
+        **{name: masks[name] > 0.5 for name in ("ear", "nose", "eye")},
+    }
+    anchors, covers = np.zeros((2, len(LANDMARKS.names), len(vertices)))
+    for row, name in enumerate(LANDMARKS.names):
+        sign = {"left": 1, "right": -1}.get(name.split("_")[0], 0)
+        name = name.split("_", 1)[1] if sign else name
+        place, part, radius = _PLACES[name]
+        offsets = vertices - np.multiply(place, [1, sign, 1])
+        on_side = sign * vertices[:, 1] >= 0
+        own = parts[part] & on_side
+        ids = np.flatnonzero(own & (length(offsets) < radius))
+        # The most even weights that sum to 1 and give exactly this place.
+        anchors[row, ids] = np.linalg.pinv(np.vstack([offsets[ids].T, np.ones(len(ids))])) @ [0, 0, 0, 1]
+        covers[row] = on_side & (length(offsets) < _PATCH.get(name, 0.05 if part == "skin" else 0))
+        covers[row] += own & (part in ("foreleg", "hind leg", "tail", "ear"))
+    return anchors, covers > 0

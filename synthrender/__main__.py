@@ -1,0 +1,3 @@
+from synthrender.cli import main
+
+main()

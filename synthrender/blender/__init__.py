@@ -1,0 +1,1 @@
+"""The only code that imports bpy. It runs in worker processes."""

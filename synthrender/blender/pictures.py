@@ -1,0 +1,64 @@
+"""Moves pixels between NumPy and Blender."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from synthrender.errors import SynthrenderError
+from synthrender.scene.vectors import Array
+
+_WIDEST_PANORAMA = 2048
+_BRIGHTEST = 6e4
+
+
+def pixels_of(image: Any) -> Array:
+    """H×W×3, top row first."""
+    width, height = image.size
+    pixels = np.empty((height, width, image.channels), np.float32)
+    image.pixels.foreach_get(pixels.ravel())
+    return np.broadcast_to(pixels[::-1, :, :3], (height, width, 3))
+
+
+def read_linear(path: Path, widest: int | None = None) -> Array:
+    try:
+        image = bpy.data.images.load(str(path))
+    except RuntimeError:
+        raise SynthrenderError(f"cannot read the picture {path}") from None
+    try:
+        width, height = image.size
+        if not width:
+            raise SynthrenderError(f"cannot read the picture {path}: it is damaged or not a picture")
+        if widest and width > widest:
+            image.scale(widest, max(1, height * widest // width))
+        return np.nan_to_num(pixels_of(image)).clip(0, _BRIGHTEST)
+    finally:
+        bpy.data.images.remove(image)
+
+
+@lru_cache(maxsize=4)
+def read_panorama(path: Path) -> Array:
+    return read_linear(path, _WIDEST_PANORAMA)
+
+
+class Canvas:
+    """The image of one texture node. Its pixels change while the shader stays as compiled."""
+
+    def __init__(self, node: Any, linear: bool) -> None:
+        self.image = node.image = bpy.data.images.new("canvas", 1, 1, float_buffer=linear)
+        self.shown: Array | None = None
+
+    def show(self, picture: Array) -> None:
+        if picture is self.shown:
+            return
+        self.shown = picture
+        height, width = picture.shape[:2]
+        if tuple(self.image.size) != (width, height):
+            self.image.generated_width, self.image.generated_height = width, height
+        pixels = np.ones((height, width, 4), np.float32)
+        np.multiply(picture[::-1], np.float32(1 / 255 if picture.dtype == np.uint8 else 1), out=pixels[..., :3])
+        self.image.pixels.foreach_set(pixels.ravel())
+        self.image.update()
+        self.image.update_tag()

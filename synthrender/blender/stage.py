@@ -1,0 +1,119 @@
+"""The one Blender scene that a process keeps, and redresses for every picture."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from math import radians
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix, Vector
+
+from synthrender.blender.engines import Setup, configure
+from synthrender.blender.pictures import read_linear, read_panorama
+from synthrender.blender.shaders import Variant, World
+from synthrender.blender.slots import Slot, add_object
+from synthrender.scene.camera import FAR, NEAR, Camera
+from synthrender.scene.parts import Mesh
+from synthrender.scene.scene import Light, Scene, Sky
+from synthrender.scene.vectors import Array
+
+_SENSOR_MM = 36
+
+
+class Stage:
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        bpy.ops.wm.read_factory_settings(use_empty=True)
+        self.clear()
+
+    def clear(self) -> None:
+        """Start again from an empty scene."""
+        data = bpy.data
+        kinds = (data.objects, data.meshes, data.hair_curves, data.materials, data.lights, data.cameras, data.worlds)
+        data.batch_remove([block for kind in (*kinds, data.images) for block in kind])
+        self.scene = bpy.context.scene
+        self.world = World(self.scene)
+        self.scene.camera = add_object(self.scene, data.cameras.new("camera"))
+        self._pools: dict[Hashable, list[Any]] = defaultdict(list)
+        configure(self.scene, self.setup)
+
+    def show(self, scene: Scene, seed: int = 0) -> None:
+        taken: dict[Hashable, int] = defaultdict(int)
+
+        def take(key: Hashable, make: Callable[..., Any], *arguments: Any) -> Any:
+            taken[key] += 1
+            if len(self._pools[key]) < taken[key]:
+                self._pools[key].append(make(self.scene, *arguments))
+            return self._pools[key][taken[key] - 1]
+
+        for part in scene.parts:
+            if len(part.faces if isinstance(part, Mesh) else part.points):
+                take(Variant.of(part), Slot, Variant.of(part)).show(part)
+        for light in scene.lights:
+            take(light.kind, _LightSlot, light.kind).show(light)
+        for key, pool in self._pools.items():
+            for place, slot in enumerate(pool):
+                if slot.object.hide_render != (unused := place >= taken[key]):
+                    slot.object.hide_render = slot.object.hide_viewport = unused
+        self._show_sky(scene.sky)
+        self._show_camera(scene.camera)
+        self.scene.cycles.seed = seed % 2**31
+        # With persistent data, Cycles ignores changed settings until the scene is tagged.
+        self.scene.update_tag()
+
+    def render(self) -> Array:
+        """Linear light, H×W×3."""
+        # Python cannot reach the render result except through a file.
+        path = Path(bpy.app.tempdir) / "render.exr"
+        self.scene.render.filepath = str(path)
+        bpy.ops.render.render(write_still=True)
+        light = read_linear(path)
+        path.unlink()
+        return light
+
+    def save(self, path: Path) -> None:
+        for image in bpy.data.images:
+            if image.is_dirty:
+                image.pack()
+        self.scene.render.filepath = "//render"
+        bpy.context.preferences.filepaths.save_version = 0
+        bpy.ops.wm.save_as_mainfile(filepath=str(path), compress=True, copy=True)
+
+    def _show_sky(self, sky: Sky) -> None:
+        self.world.canvas.show(sky.panorama if isinstance(sky.panorama, np.ndarray) else read_panorama(sky.panorama))
+        self.world.mapping.inputs["Rotation"].default_value = (0, 0, -radians(sky.rotation))
+        self.world.background.inputs["Strength"].default_value = sky.strength
+
+    def _show_camera(self, camera: Camera) -> None:
+        (fx, _, cx), (_, fy, cy), _ = camera.intrinsics
+        width, height = camera.size
+        render, lens = self.scene.render, self.scene.camera.data
+        render.resolution_x, render.resolution_y = width, height
+        render.pixel_aspect_x, render.pixel_aspect_y = max(fy / fx, 1), max(fx / fy, 1)
+        lens.sensor_fit, lens.sensor_width = "HORIZONTAL", _SENSOR_MM
+        lens.lens = fx * _SENSOR_MM / width
+        lens.shift_x, lens.shift_y = (width / 2 - cx) / width, (cy - height / 2) / width * fx / fy
+        lens.clip_start, lens.clip_end = NEAR, FAR
+        lens.dof.use_dof = camera.aperture > 0
+        lens.dof.focus_distance = camera.focus
+        lens.dof.aperture_fstop = lens.lens / 1000 / (camera.aperture or 1e-3)
+        # Blender's cameras look along -z, with y up.
+        self.scene.camera.matrix_world = Matrix((np.linalg.inv(camera.extrinsics) * [1, -1, -1, 1]).tolist())
+
+
+class _LightSlot:
+    def __init__(self, scene: Any, kind: str) -> None:
+        self.object = add_object(scene, bpy.data.lights.new(kind, "SUN" if kind == "sun" else "POINT"))
+        self.object.visible_camera = False
+
+    def show(self, light: Light) -> None:
+        data, position = self.object.data, Vector(np.asarray(light.position, float))
+        data.energy, data.color = light.power, np.asarray(light.color, float)
+        self.object.location = position
+        if light.kind == "sun":
+            data.angle = radians(light.size)
+            self.object.rotation_euler = position.to_track_quat("Z", "Y").to_euler()
+        else:
+            data.shadow_soft_size = light.size

@@ -1,0 +1,50 @@
+"""A dataset as the exporters see it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from tqdm import tqdm
+
+from synthrender.dataset.reader import Dataset
+from synthrender.dataset.sample import Sample
+
+
+@dataclass(frozen=True)
+class Instance:
+    """One subject in one picture. Landmarks outside the image are at (0, 0)."""
+
+    slot: int
+    points: NDArray[Any]
+    visibility: NDArray[Any]
+    box: NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    """Unique among the datasets of one export."""
+    dataset: Dataset
+
+    @property
+    def category(self) -> str:
+        recipe = self.dataset.manifest.recipe
+        return {"sydog": "dog", "synhuman": "torso"}.get(recipe, recipe)
+
+    def pictures(self, folder: Path) -> Iterator[tuple[Sample, Path, list[Instance]]]:
+        """Write each picture into `folder`, and yield its labels."""
+        folder.mkdir(parents=True, exist_ok=True)
+        for sample in tqdm(self.dataset, self.name, unit="image", delay=2):
+            path = folder / f"{sample.index:09}.png"
+            Image.fromarray(sample.image).save(path, compress_level=1)
+            yield sample, path, list(self._instances(sample))
+
+    def _instances(self, sample: Sample) -> Iterator[Instance]:
+        for slot, box in enumerate(sample.bbox.astype(float)):
+            if box[2] > 0 and box[3] > 0:
+                visibility = sample.visibility[slot]
+                yield Instance(slot, np.where(visibility[:, None], sample.landmarks[slot].astype(float), 0), visibility, box)

@@ -1,0 +1,126 @@
+"""Reads a dataset as a sequence of samples."""
+
+import operator
+import os
+import warnings
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, overload
+
+import h5py
+
+from synthrender.dataset.manifest import Manifest
+from synthrender.dataset.sample import Sample
+from synthrender.dataset.shard import identity_fault
+from synthrender.dataset.spans import describe, gaps, shard_name, stored_spans
+from synthrender.errors import SynthrenderError
+
+_OPEN_SHARDS = 128
+
+
+class IncompleteDataset(UserWarning):
+    """Some planned samples are not there yet."""
+
+
+class Dataset(Sequence[Sample]):
+    """The stored samples, in order. It may be pickled, or used after a fork."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = Path(folder).expanduser().absolute()
+        self.manifest = Manifest.read(self.folder)
+        self.landmark_names, self.edges, self.flip = self.manifest.landmark_names, self.manifest.edges, self.manifest.flip
+        self.spans = stored_spans(self.folder)
+        self.missing = gaps(self.spans, self.manifest.count)
+        # Per shard that adds samples: the position of the first that it adds, its span, and that sample's row.
+        self._positions: list[int] = []
+        self._shards: list[tuple[range, int]] = []
+        self._length = reached = 0
+        for span in self.spans:
+            if span.stop > reached:
+                first = max(span.start, reached)
+                self._positions.append(self._length)
+                self._shards.append((span, first - span.start))
+                self._length += span.stop - first
+                reached = span.stop
+        self._process: int | None = None
+
+    @property
+    def shortfall(self) -> str | None:
+        if not self.missing:
+            return None
+        lacking = f"{sum(map(len, self.missing))} of {self.manifest.count} samples are missing ({describe(self.missing)})"
+        return f"{self.folder} is incomplete: {lacking}; run the render command again"
+
+    def __len__(self) -> int:
+        return self._length
+
+    @overload
+    def __getitem__(self, position: int) -> Sample: ...
+    @overload
+    def __getitem__(self, position: slice) -> list[Sample]: ...
+    def __getitem__(self, position: int | slice) -> Sample | list[Sample]:
+        if isinstance(position, slice):
+            return [self[each] for each in range(len(self))[position]]
+        position = operator.index(position)
+        if not -len(self) <= position < len(self):
+            raise IndexError(f"there is no sample {position} among {len(self)}")
+        position %= len(self)
+        shard = bisect_right(self._positions, position) - 1
+        span, row = self._shards[shard]
+        return Sample(_Row(self, span, row + position - self._positions[shard]))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_process": None, "_open": None}
+
+    def shard(self, span: range) -> "_Shard":
+        if self._process != os.getpid():
+            folder, manifest = self.folder, self.manifest
+            self._open = lru_cache(_OPEN_SHARDS)(lambda span: _Shard(folder / shard_name(span), span, manifest))
+            self._process = os.getpid()
+        return self._open(span)
+
+
+class _Shard:
+    def __init__(self, path: Path, span: range, manifest: Manifest) -> None:
+        self.file = h5py.File(path, locking=False, rdcc_nbytes=0)
+        if fault := identity_fault(self.file, span, manifest):
+            raise SynthrenderError(f"shard {path} {fault}")
+        self.columns: dict[str, h5py.Dataset | None] = dict.fromkeys(self.file)
+
+    def read(self, name: str, row: int) -> Any:
+        column = self.columns[name]
+        if column is None:
+            column = self.columns[name] = self.file[name]
+        return column[row]
+
+
+class _Row(Mapping[str, Any]):
+    def __init__(self, dataset: Dataset, span: range, row: int) -> None:
+        self.dataset, self.span, self.row = dataset, span, row
+
+    def __getitem__(self, name: str) -> Any:
+        try:
+            shard = self.dataset.shard(self.span)
+            if name in shard.columns:
+                return shard.read(name, self.row)
+        except (OSError, KeyError, RuntimeError) as error:
+            state = "cut off" if "truncated" in str(error) else "damaged"
+            path = self.dataset.folder / shard_name(self.span)
+            raise SynthrenderError(f"shard {path} is {state}; render again with --repair") from error
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.dataset.shard(self.span).columns)
+
+    def __len__(self) -> int:
+        return len(self.dataset.shard(self.span).columns)
+
+
+def open_dataset(folder: str | os.PathLike[str]) -> Dataset:
+    """Open a rendered dataset. If it is incomplete, this warns and gives the samples that exist."""
+    dataset = Dataset(folder)
+    if dataset.shortfall:
+        warnings.warn(dataset.shortfall, IncompleteDataset, stacklevel=2)
+    return dataset

@@ -1,0 +1,112 @@
+"""Writes one HDF5 shard, and checks one."""
+
+import hashlib
+import io
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from synthrender.dataset.files import publish
+from synthrender.dataset.manifest import Manifest
+from synthrender.dataset.spans import shard_name
+
+_PICTURES = ("images", "mask", "depth", "normal")
+_SEAL_BYTES = 512
+"""HDF5's own checksums cover data but not attributes, so the user block holds the whole file's length and digest."""
+_ROWS_PER_CHUNK = 8
+
+
+class ShardWriter:
+    """Collects consecutive samples in memory."""
+
+    def __init__(self, manifest: Manifest, versions: dict[str, str]) -> None:
+        self._buffer = io.BytesIO()
+        self._file = h5py.File(self._buffer, "w", userblock_size=_SEAL_BYTES)
+        self.rows: list[dict[str, Any]] = []
+        self._file.attrs.update(
+            format_version=manifest.format_version,
+            landmark_names=manifest.landmark_names,
+            edges=np.reshape(manifest.edges, (-1, 2)).astype(np.int64),
+            flip=manifest.flip,
+            joint_names=np.array(manifest.joint_names, h5py.string_dtype()),
+            joint_parents=np.array(manifest.joint_parents, np.int64),
+            recipe=manifest.recipe,
+            settings=json.dumps(manifest.settings),
+            seed=manifest.seed,
+            split=manifest.split,
+            engine=manifest.engine,
+            quality=manifest.quality,
+            fingerprint=manifest.fingerprint,
+            versions=json.dumps(versions),
+        )
+
+    def add(self, sample: dict[str, Any]) -> None:
+        for name in (name for name in _PICTURES if name in sample):
+            shape, dtype = sample[name].shape, sample[name].dtype
+            if name not in self._file:
+                # Grainy pictures barely shrink, and unpacking them would slow every read several times.
+                packing = {} if name == "images" else {"compression": "gzip", "compression_opts": 1, "shuffle": True}
+                self._file.create_dataset(
+                    name, (0, *shape), dtype, maxshape=(None, *shape), chunks=(1, *shape), fletcher32=True, **packing
+                )
+            self._file[name].resize(len(self.rows) + 1, axis=0)
+            self._file[name][-1] = sample[name]
+        self.rows.append({name: value for name, value in sample.items() if name not in _PICTURES})
+
+    def save(self, folder: Path) -> None:
+        for name in self.rows[0]:
+            values = [row[name] for row in self.rows]
+            # Text of variable length cannot carry a checksum.
+            column = np.array(values, "S" if name == "params" else None)
+            chunk = (min(len(column), _ROWS_PER_CHUNK), *column.shape[1:])
+            packing = "gzip" if name == "params" else None
+            self._file.create_dataset(name, data=column, chunks=chunk, fletcher32=True, compression=packing)
+        self._file.close()
+        content = self._buffer.getbuffer()
+        content[:_SEAL_BYTES] = _seal(len(content), hashlib.sha256(content[_SEAL_BYTES:]).hexdigest())
+        publish(folder / shard_name(range(self.rows[0]["index"], self.rows[-1]["index"] + 1)), content)
+
+
+def _seal(length: int, digest: str) -> bytes:
+    return f"synthrender shard {length} {digest}\n".encode().ljust(_SEAL_BYTES, b"\0")
+
+
+def length_fault(path: Path) -> str | None:
+    """The quick check: is the file as long as when it was written?"""
+    try:
+        with path.open("rb", buffering=0) as file:
+            words, length = file.read(_SEAL_BYTES).split(), os.fstat(file.fileno()).st_size
+    except OSError as error:
+        return f"cannot be read ({error.strerror})"
+    if length < _SEAL_BYTES:
+        return "is cut off"
+    if len(words) < 4 or words[0] != b"synthrender" or not words[2].isdigit():
+        return "is damaged"
+    return None if int(words[2]) == length else "is cut off" if int(words[2]) > length else "is damaged"
+
+
+def content_fault(path: Path, span: range, manifest: Manifest) -> str | None:
+    """The full check: is every byte as written, and is it this dataset's shard for this span?"""
+    if fault := length_fault(path):
+        return fault
+    with path.open("rb") as file:
+        seal = file.read(_SEAL_BYTES)
+        if seal != _seal(path.stat().st_size, hashlib.file_digest(file, "sha256").hexdigest()):
+            return "is damaged"
+    with h5py.File(path, locking=False) as shard:
+        return identity_fault(shard, span, manifest)
+
+
+def identity_fault(shard: h5py.File, span: range, manifest: Manifest) -> str | None:
+    names = ("fingerprint", "seed", "split", "engine", "quality")
+    if any(shard.attrs[name] != getattr(manifest, name) for name in names) or (
+        list(shard["images"].shape[2:0:-1]) != manifest.size
+    ):
+        return "belongs to another dataset"
+    if len(shard["index"]) != len(span) or shard["index"][0] != span.start:
+        return "holds other samples than its name says"
+    return None

@@ -1,0 +1,30 @@
+"""Saves one sample's scene as a .blend file."""
+
+import tempfile
+from pathlib import Path
+
+from synthrender.dataset.files import publish
+from synthrender.dataset.manifest import Manifest
+from synthrender.errors import SynthrenderError
+from synthrender.jobs.folder import require_same
+from synthrender.jobs.job import Job, whole
+from synthrender.jobs.worker import Worker
+from synthrender.recipe.loading import shipped
+
+
+def save_blend(folder: Path, index: int, path: Path, recipe: str | None) -> None:
+    manifest = Manifest.read(folder)
+    whole("the index", index, 0, manifest.count - 1)
+    if path.suffix.lower() != ".blend":
+        raise SynthrenderError(f"the output must end in .blend, which {path} does not")
+    # A dataset may come from anyone, so it never names code to run.
+    if recipe is None and manifest.recipe not in shipped():
+        raise SynthrenderError(f"{folder} was made by the recipe {manifest.recipe}; give its file with --recipe")
+    choices = (manifest.settings, manifest.seed, manifest.split, max(manifest.size), manifest.quality, manifest.layers)
+    job = Job.checked(recipe or manifest.recipe, *choices)
+    require_same(folder, manifest, job.identity())
+    with Worker() as worker, tempfile.TemporaryDirectory() as scratch:
+        worker.call("load", job)
+        worker.call("open_stage", manifest.engine, 0, None)
+        worker.call("save_blend", index, Path(scratch, "scene.blend"))
+        publish(path, Path(scratch, "scene.blend").read_bytes())

@@ -1,0 +1,99 @@
+"""Renders a dataset, or whatever it still lacks."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from synthrender import limits
+from synthrender.dataset.manifest import Manifest
+from synthrender.dataset.reader import Dataset
+from synthrender.dataset.spans import cut, gaps, shard_name, stored_spans
+from synthrender.dataset.verify import faulty_shards, refuse
+from synthrender.errors import SynthrenderError
+from synthrender.jobs.crew import Crew
+from synthrender.jobs.filling import fill, report
+from synthrender.jobs.folder import claim, existing, require_writable
+from synthrender.jobs.job import Job, one_of, whole
+from synthrender.recipe.recipe import Recipe
+
+_SHARD_PIXELS = 128 * 256**2
+"""The default shard: a minute or two of one core's work."""
+
+
+def render(
+    recipe: str | Path | Recipe,
+    output: str | os.PathLike[str],
+    count: int | None = None,
+    *,
+    seed: int = 0,
+    split: str = "train",
+    size: int | None = None,
+    engine: str = "auto",
+    quality: str = "standard",
+    device: str = "auto",
+    workers: int | None = None,
+    shard_size: int | None = None,
+    layers: str | Iterable[str] = (),
+    settings: Mapping[str, Any] | None = None,
+    part: str | tuple[int, int] = (0, 1),
+    repair: bool = False,
+    timeout: float | None = None,
+    progress: bool = True,
+) -> Dataset:
+    """Render `count` samples into the folder `output`, keeping those that are already there.
+
+    The arguments are those of `synthrender render`; `settings` holds its `--set` options.
+    """
+    job = Job.checked(recipe, settings, seed, split, size, quality, layers)
+    folder, identity = Path(output).expanduser().absolute(), job.identity()
+    count = whole("count", job.recipe.splits[job.split].count if count is None else count, 1, limits.MAX_COUNT)
+    engine, (part_number, parts) = one_of("engine", engine, limits.ENGINES), _part(part)
+    manifest = existing(folder, identity, engine)
+    if shard_size is None:
+        shard_size = manifest.shard_size if manifest else min(max(_SHARD_PIXELS // (job.size[0] * job.size[1]), 1), 128)
+    shard_size = whole("shard size", shard_size, 1, limits.MAX_SHARD_BYTES // job.sample_bytes)
+
+    faults = faulty_shards(folder, manifest, thorough=repair) if manifest else {}
+    if not repair:
+        refuse(faults)
+    sound = [span for span in stored_spans(folder) if span not in faults] if manifest else []
+    missing = cut(gaps(sound, max([count, *(span.stop for span in faults)])), shard_size)
+    spans = [span for span in missing if span.start // shard_size % parts == part_number]
+    total = sum(map(len, spans))
+    if manifest and not total and not faults and count <= manifest.count:
+        return Dataset(folder)
+    require_writable(folder)
+
+    with ExitStack() as stack:
+        crew = stack.enter_context(Crew(job, manifest.engine if manifest else engine, device, workers, timeout, total or 1))
+        wanted = Manifest(**identity, **crew.skeleton, engine=crew.hardware.engine, count=count, shard_size=shard_size)
+        manifest = claim(folder, wanted, identity if engine == "auto" else {**identity, "engine": engine})
+        if manifest.engine != crew.hardware.engine:
+            # A job on another machine started the dataset in the meantime, and the first run fixes the engine.
+            stack.close()
+            crew = stack.enter_context(Crew(job, manifest.engine, device, workers, timeout, total or 1))
+        for span in faults:
+            # Set aside, not deleted: it may be another dataset's shard, or partly readable.
+            (folder / shard_name(span)).replace(folder / f"{shard_name(span)}.faulty")
+        if progress:
+            print(f"Rendering with {crew.hardware.description}; workers: {crew.size}", file=sys.stderr)
+        interval = 0.2 if sys.stderr.isatty() else 10
+        with tqdm(total=total, unit="image", smoothing=0.02, mininterval=interval, disable=not progress) as bar:
+            failures = fill(crew, folder, manifest, spans, bar.update)
+    report(failures)
+    return Dataset(folder)
+
+
+def _part(part: str | tuple[int, int]) -> tuple[int, int]:
+    if isinstance(part, str):
+        if not (match := re.fullmatch(r"\s*(\d+)\s*/\s*(\d+)\s*", part)):
+            raise SynthrenderError(f"part must be I/N, such as 0/8, not {part!r}")
+        part = int(match[1]), int(match[2])
+    parts = whole("the N of part I/N", part[1], 1, limits.MAX_PARTS)
+    return whole(f"the I of part I/{parts}", part[0], 0, parts - 1), parts

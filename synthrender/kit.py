@@ -1,0 +1,16 @@
+"""The parts that recipes are made of."""
+
+from synthrender.recipe.draw import Draw
+from synthrender.recipe.options import Choice, Fixed, Range, Share, pick
+from synthrender.recipe.recipe import Split, recipe
+from synthrender.scene.camera import Camera
+from synthrender.scene.colors import rgb
+from synthrender.scene.parts import Material, Mesh, Strands
+from synthrender.scene.scene import Film, Light, Scene, Sky, Subject
+from synthrender.scene.shapes import ball, box, sheet, tube
+from synthrender.subjects.dog.dog import DOG_OPTIONS, dog
+from synthrender.subjects.dog.pack import PACK_OPTIONS, dog_pack
+from synthrender.surroundings.grounds import GROUND_OPTIONS, ground
+from synthrender.surroundings.photography import CAMERA_OPTIONS, FILM_OPTIONS, film, photographer
+from synthrender.surroundings.places import PLACE_OPTIONS, place
+from synthrender.surroundings.skies import SKY_OPTIONS, hdri, sky

@@ -1,0 +1,105 @@
+"""Parts as the camera sees them: triangles and ribbon segments that a ray through a pixel can hit."""
+
+from functools import cached_property
+
+import numpy as np
+
+from synthrender.scene.camera import FAR, NEAR, Camera
+from synthrender.scene.parts import Mesh, Part, Strands
+from synthrender.scene.vectors import Array, dot, mix, unit, vertex_normals
+
+
+class Triangles:
+    def __init__(self, mesh: Mesh, camera: Camera) -> None:
+        self.part, self.camera = mesh, camera
+        self.clip = camera.to_clip(mesh.vertices)
+
+    @cached_property
+    def boxes(self) -> Array:
+        """4×F: left, top, right, bottom. A triangle that reaches behind the camera may cover anything."""
+        x, y, z = self.clip.T.astype(np.float32)
+        corners = self.part.faces.T
+        ahead = (z > NEAR)[corners]
+        xs, ys = ((values / np.maximum(z, NEAR))[corners] for values in (x, y))
+        boxes = np.array([xs.min(0) - 1e-3, ys.min(0) - 1e-3, xs.max(0) + 1e-3, ys.max(0) + 1e-3])
+        boxes[:, ~ahead.all(0)] = np.array([[0, 0, *self.camera.size]]).T
+        boxes[:, ~ahead.any(0)] = -9
+        return boxes
+
+    def _blend(self, ids: Array, pixels: Array) -> tuple[Array, Array]:
+        """Barycentric weights where each pixel's ray meets its triangle's plane, and the corners' depths."""
+        x, y, z = self.clip.T[:, self.part.faces[ids].T]
+        x, y = x - pixels[:, 0] * z, y - pixels[:, 1] * z
+        areas = x[[1, 2, 0]] * y[[2, 0, 1]] - x[[2, 0, 1]] * y[[1, 2, 0]]
+        with np.errstate(all="ignore"):
+            return areas / areas.sum(0), z
+
+    def depths(self, ids: Array, pixels: Array) -> Array:
+        """Where each ray hits its triangle, or infinity."""
+        weights, z = self._blend(ids, pixels)
+        with np.errstate(invalid="ignore"):
+            depth = (weights * z).sum(0)
+        return np.where((weights >= -1e-9).all(0) & (depth > NEAR) & (depth < FAR), depth, np.inf)
+
+    def normals(self, ids: Array, pixels: Array) -> Array:
+        """World normals on the side that the camera sees."""
+        faces = self.part.faces[ids]
+        a, b, c = (self.part.vertices[faces[:, corner]] for corner in range(3))
+        flat = normals = np.cross(b - a, c - a)
+        if self.part.smooth:
+            corners = vertex_normals(self.part.vertices, self.part.faces)[faces]
+            normals = np.einsum("cn,nca->na", self._blend(ids, pixels)[0], corners)
+        return unit(normals) * np.where(dot(flat, self.camera.position - a) < 0, -1, 1)[:, None]
+
+    def lines(self) -> tuple[Array, Array, Array]:
+        """Homogeneous points, and the numbers of the points that each line runs from and to."""
+        return self.clip, self.part.faces.ravel(), self.part.faces[:, [1, 2, 0]].ravel()
+
+
+class Ribbons:
+    def __init__(self, strands: Strands, camera: Camera) -> None:
+        self.part = strands
+        self.clip = camera.to_clip(strands.points.reshape(-1, 3))
+        self.starts = np.arange(len(self.clip)).reshape(strands.radii.shape)[:, :-1].ravel()
+        self.focal = camera.intrinsics[0, 0]
+
+    @cached_property
+    def _screen(self) -> Array:
+        """Rows of x, y and radius in pixels, and depth."""
+        x, y, z = self.clip.T
+        return np.array([*(np.array([x, y, self.part.radii.ravel() * self.focal]) / np.maximum(z, NEAR)), z])
+
+    @cached_property
+    def boxes(self) -> Array:
+        a, b = self._screen[:, self.starts], self._screen[:, self.starts + 1]
+        radius = np.maximum(a[2], b[2])
+        boxes = np.concatenate([np.minimum(a[:2], b[:2]) - radius, np.maximum(a[:2], b[:2]) + radius])
+        boxes[:, np.minimum(a[3], b[3]) <= NEAR] = -9
+        return boxes
+
+    def depths(self, ids: Array, pixels: Array) -> Array:
+        a, b = self._screen[:, self.starts[ids]], self._screen[:, self.starts[ids] + 1]
+        along, offset = b[:2] - a[:2], pixels.T - a[:2]
+        share = np.clip((along * offset).sum(0) / ((along**2).sum(0) + 1e-12), 0, 1)
+        hit = ((offset - along * share) ** 2).sum(0) <= mix(a[2], b[2], share) ** 2
+        return np.where(hit, 1 / mix(1 / a[3], 1 / b[3], share), np.inf)
+
+    def normals(self, ids: Array, pixels: Array) -> Array:
+        return unit(self.part.normals[ids // (self.part.radii.shape[1] - 1)])
+
+    def lines(self) -> tuple[Array, Array, Array]:
+        return self.clip, self.starts, self.starts + 1
+
+
+Target = Triangles | Ribbons
+
+
+def as_target(part: Part, camera: Camera) -> Target:
+    return Triangles(part, camera) if isinstance(part, Mesh) else Ribbons(part, camera)
+
+
+def nearest(rays: Array, ids: Array, depths: Array, best_depths: Array, best_ids: Array) -> None:
+    """Keep, for each ray, the nearest of these hits if it beats the one recorded."""
+    np.minimum.at(best_depths, rays, depths)
+    won = (depths == best_depths[rays]) & (depths < np.inf)
+    best_ids[rays[won]] = ids[won]

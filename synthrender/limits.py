@@ -1,0 +1,16 @@
+"""What a job may ask for."""
+
+SPLITS = ("train", "val", "test")
+ENGINES = ("auto", "cycles", "eevee")
+DEVICES = ("auto", "cpu", "gpu")
+LAYERS = ("mask", "depth", "normal", "joints")
+
+MAX_COUNT = 100_000_000
+MAX_SEED = 2**63 - 1
+MIN_SIZE, MAX_SIZE = 16, 4096
+MAX_WORKERS = 512
+MAX_PARTS = 1_000_000
+MAX_SUBJECTS = 16
+MAX_FRAMES = 3000
+MAX_SHARD_BYTES = 2 << 30
+"""A shard is put together in memory, so that it reaches the disk whole or not at all."""

@@ -1,0 +1,1 @@
+"""Recipes: functions from a random generator to a scene, with their options and splits."""

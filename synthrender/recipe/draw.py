@@ -1,0 +1,106 @@
+"""The random generator that a recipe receives."""
+
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from synthrender.errors import SynthrenderError, unknown
+from synthrender.limits import MAX_SUBJECTS, SPLITS
+from synthrender.recipe.options import Option
+from synthrender.scene.camera import Size
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a sample stands in its dataset. With the settings, this alone decides the sample."""
+
+    seed: int
+    split: str
+    index: int
+    clip: int
+    frame: int
+    view: int
+    individual: int
+    size: Size
+    detail: float
+
+
+class Draw(np.random.Generator):
+    """A NumPy generator that also draws options by name, and records them in the sample's `params`.
+
+    All frames and views of one clip get the same numbers. Each option and each named stream has its own
+    sequence, so fixing one option leaves everything else as it was.
+    """
+
+    def __init__(
+        self, options: Mapping[str, Option], settings: Mapping[str, Any], place: Place, slot: int | None = None
+    ) -> None:
+        self.options, self.settings, self.place, self.slot = options, settings, place, slot
+        self.split, self.index, self.size = place.split, place.index, place.size
+        self.clip, self.frame, self.view = place.clip, place.frame, place.view
+        self.time: float = place.frame / settings["fps"]
+        self.duration: float = (settings["frames"] - 1) / settings["fps"]
+        self.subject_id = SPLITS.index(place.split) * 10**12 + (slot or 0) * 10**10 + place.individual
+        self.params: dict[str, Any] = {}
+        self._subjects: dict[int, Draw] = {}
+        super().__init__(self.stream("").bit_generator)
+
+    def __getitem__(self, name: str) -> Any:
+        """The option's value for this picture, or None if it is on `auto`."""
+        if name not in self.options:
+            raise unknown("option", name, self.options)
+        if name not in self.params:
+            option, setting = self.options[name], self.settings[name]
+            if setting is None:
+                return None
+            self.params[name] = option.draw(setting, (self.traits if option.individual else self.stream)(f"={name}"))
+        return self.params[name]
+
+    def get(self, name: str, auto: Any) -> Any:
+        """The option's value, or `auto` if it is left to the recipe. Either is recorded."""
+        value = self[name] if name in self.options else self.params.get(name)
+        return self.params.setdefault(name, auto if value is None else value)
+
+    def fix(self, **values: Any) -> None:
+        """Override options for this picture, with anything that `--set` would accept."""
+        for name, value in values.items():
+            if name not in self.options:
+                raise unknown("option", name, self.options)
+            self.settings = {**self.settings, name: self.options[name].parse(value)}
+            self.params.pop(name, None)
+
+    def note(self, **values: Any) -> None:
+        """Record more in `params`."""
+        self.params.update(values)
+
+    def stream(self, name: str) -> np.random.Generator:
+        """A generator for one aspect of this clip."""
+        return self._generator(0, self.clip, 0 if self.slot is None else self.slot + 1, name)
+
+    def traits(self, name: str) -> np.random.Generator:
+        """A generator for one aspect of the individual: the same in every picture of it."""
+        return self._generator(1, self.place.individual, self.slot or 0, name)
+
+    def subject(self, slot: int = 0) -> "Draw":
+        """The generator of one of the scene's subjects, numbered from 0."""
+        if not 0 <= slot < MAX_SUBJECTS:
+            raise SynthrenderError(f"subjects are numbered from 0 to {MAX_SUBJECTS - 1}, not {slot}")
+        if slot not in self._subjects:
+            self._subjects[slot] = Draw(self.options, self.settings, self.place, slot)
+        return self._subjects[slot]
+
+    def record(self, subject_ids: list[int]) -> dict[str, Any]:
+        """All that was drawn, with each subject's own values in the scene's order."""
+        by_id = {draw.subject_id: draw.params for draw in self._subjects.values()}
+        return {**self.params, "subjects": [by_id.get(subject_id, {}) for subject_id in subject_ids]}
+
+    def strands(self, count: float) -> int:
+        """Scale a number of strands that suits 256 pixels to this picture's size and quality."""
+        return int(count * self.place.detail * np.clip(max(self.size) / 256, 0.3, 3))
+
+    def _generator(self, kind: int, number: int, slot: int, name: str) -> np.random.Generator:
+        key = (SPLITS.index(self.split), kind, number, slot, zlib.crc32(name.encode()))
+        return np.random.default_rng(np.random.SeedSequence(self.place.seed, spawn_key=key))

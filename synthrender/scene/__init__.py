@@ -1,0 +1,1 @@
+"""Scenes as plain data: frozen dataclasses and NumPy arrays, in metres, with z up."""

@@ -1,0 +1,94 @@
+"""The two things that can be drawn, meshes and strands, and what they are made of."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from synthrender.errors import SynthrenderError
+from synthrender.scene.vectors import Array
+
+Role = Literal["body", "fur", "clothes", "hair"]
+"""What a part is to its subject. It decides which landmarks the part hides, and how that is recorded."""
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    shader: Literal["matte", "glossy", "skin", "glow"] = "matte"
+    roughness: float = 0.5
+    gloss: float = 0.5
+    """How strongly a glossy or skin surface reflects, from 0 to 1."""
+    texture: Array | None = None
+    """H×W×3 uint8 sRGB, top row first. It repeats, and multiplies the part's colours."""
+    relief: float = 0.0
+    """For skin: the depth of pores and fine lines, in metres."""
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    vertices: Array
+    faces: Array
+    """F×3 vertex numbers."""
+    colors: Array = field(default_factory=lambda: np.ones(3))
+    """Linear RGB, one in all or one per vertex. A fourth channel replaces the material's gloss."""
+    material: Material = Material()
+    uv: Array | None = None
+    """V×2, or F×3×2 where the texture has seams. v runs upwards."""
+    smooth: bool = True
+    role: Role = "body"
+    shadows: bool = True
+
+    def __post_init__(self) -> None:
+        if self.vertices.shape[1:] != (3,) or self.faces.shape[1:] != (3,) or not np.isfinite(self.vertices).all():
+            raise SynthrenderError("a mesh needs V×3 finite vertices and F×3 faces")
+        if self.faces.size and not 0 <= self.faces.min() <= self.faces.max() < len(self.vertices):
+            raise SynthrenderError("a mesh's faces name a vertex that it does not have")
+
+    def moved(self, offset: ArrayLike = (0, 0, 0), rotation: Array | None = None) -> Self:
+        """Rotate about the origin, then shift."""
+        return replace(self, vertices=_turned(self.vertices, rotation) + np.asarray(offset, np.float32))
+
+
+@dataclass(frozen=True, eq=False)
+class Strands:
+    """Fur, hair or grass: N curves of P points, drawn as ribbons that face the viewer."""
+
+    points: Array
+    radii: Array
+    """N×P."""
+    colors: Array
+    """N×P×3 linear RGB."""
+    normals: Array
+    """N×3. A strand is shaded as the coat it lies in, which needs far fewer samples than a bare fibre."""
+    material: Material = Material()
+    role: Role = "fur"
+    shadows: bool = True
+
+    def moved(self, offset: ArrayLike = (0, 0, 0), rotation: Array | None = None) -> Self:
+        points = _turned(self.points, rotation) + np.asarray(offset, np.float32)
+        return replace(self, points=points, normals=_turned(self.normals, rotation))
+
+    def subset(self, chosen: Array | slice, shadows: bool) -> Self:
+        arrays = {name: getattr(self, name)[chosen] for name in ("points", "radii", "colors", "normals")}
+        return replace(self, shadows=shadows, **arrays)
+
+
+Part = Mesh | Strands
+
+
+def _turned(points: Array, rotation: Array | None) -> Array:
+    return points if rotation is None else (points.reshape(-1, 3) @ rotation.T.astype(np.float32)).reshape(points.shape)
+
+
+def merge(meshes: list[Mesh]) -> Mesh:
+    """One mesh with the first one's material. Blender draws few large objects faster than many small ones."""
+    starts = np.cumsum([0] + [len(mesh.vertices) for mesh in meshes])
+    textured = meshes[0].uv is not None
+    return replace(
+        meshes[0],
+        vertices=np.concatenate([mesh.vertices for mesh in meshes]),
+        faces=np.concatenate([mesh.faces + start for mesh, start in zip(meshes, starts)]),
+        colors=np.concatenate([np.broadcast_to(m.colors, (len(m.vertices), m.colors.shape[-1])) for m in meshes]),
+        uv=np.concatenate([mesh.uv for mesh in meshes]) if textured else None,
+    )

@@ -1,0 +1,144 @@
+"""The one rig type: a mesh with shape keys, a skeleton, skinning weights and landmarks."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from synthrender.errors import unknown
+from synthrender.scene.vectors import Array, vertex_normals
+
+
+@dataclass(frozen=True)
+class LandmarkSet:
+    names: tuple[str, ...]
+    edges: tuple[tuple[int, int], ...] = ()
+
+    @classmethod
+    def from_chains(cls, names: list[str], chains: list[list[str]]) -> "LandmarkSet":
+        pairs = [pair for chain in chains for pair in zip(chain, chain[1:])]
+        return cls(tuple(names), tuple((names.index(a), names.index(b)) for a, b in pairs))
+
+    @property
+    def flip(self) -> list[int]:
+        """Each landmark's number after the image is mirrored."""
+        twins = ["_".join({"left": "right", "right": "left"}.get(w, w) for w in n.split("_")) for n in self.names]
+        return [self.names.index(twin) if twin in self.names else own for own, twin in enumerate(twins)]
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    """At rest, every bone's axes are the rig's own: x forward, y to its left, z up. Parents come before children."""
+
+    vertices: Array
+    faces: Array
+    bones: tuple[str, ...]
+    parents: Array
+    joints: Array
+    weights: sparse.csr_array
+    """V×J."""
+    key_names: tuple[str, ...]
+    keys: Array
+    """Per shape key, the offsets of all vertices and then all joints."""
+    landmarks: LandmarkSet
+    anchors: sparse.csr_array
+    """K×(V+J): each landmark is a fixed blend of drawn vertices and joints."""
+    covers: Array | None = None
+    """K×V flags: the surface that a landmark lies inside, which does not hide it."""
+    fields: Mapping[str, Array] = field(default_factory=dict)
+    """Whatever else was baked, such as region masks."""
+
+    @classmethod
+    def load(cls, path: Path, landmarks: LandmarkSet) -> "Rig":
+        with np.load(path) as file:
+            data = dict(file)
+        for array in data.values():
+            array.flags.writeable = False
+        return cls(
+            vertices=data.pop("vertices"),
+            faces=data.pop("faces"),
+            bones=tuple(data.pop("bones").tolist()),
+            parents=data.pop("parents"),
+            joints=data.pop("joints"),
+            weights=sparse.csr_array(data.pop("weights")),
+            key_names=tuple(data.pop("key_names").tolist()),
+            keys=data.pop("keys").astype(np.float32),
+            landmarks=landmarks,
+            anchors=sparse.csr_array(data.pop("anchors")),
+            covers=data.pop("covers", None),
+            fields=data,
+        )
+
+    def bone(self, name: str) -> int:
+        if name not in self.bones:
+            raise unknown("bone", name, self.bones)
+        return self.bones.index(name)
+
+    def shaped(self, keys: Mapping[str, float]) -> "Form":
+        amounts = np.zeros(len(self.key_names), np.float32)
+        for name, amount in keys.items():
+            if name not in self.key_names:
+                raise unknown("shape key", name, self.key_names)
+            amounts[self.key_names.index(name)] = amount
+        offsets = np.tensordot(amounts, self.keys, 1)
+        count = len(self.vertices)
+        return Form(self, self.vertices + offsets[:count], self.joints + offsets[count:])
+
+    def rest_pose(self) -> "Pose":
+        return Pose(np.tile(np.eye(3), (len(self.bones), 1, 1)), np.zeros((len(self.bones), 3)))
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    """Each bone's motion about its own joint, in its parent's axes."""
+
+    turns: Array
+    """J×3×3: a rotation, which may also scale."""
+    shifts: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Form:
+    """A rig with its shape keys applied, still at rest."""
+
+    rig: Rig
+    vertices: Array
+    joints: Array
+
+    def solve(self, pose: Pose) -> tuple[Array, Array]:
+        """Every bone's world rotation and joint position."""
+        turns, joints = pose.turns.copy(), self.joints + pose.shifts
+        for bone, parent in enumerate(self.rig.parents.tolist()):
+            if parent >= 0:
+                joints[bone] = joints[parent] + turns[parent] @ (joints[bone] - self.joints[parent])
+                turns[bone] = turns[parent] @ turns[bone]
+        return turns, joints
+
+    def posed(self, pose: Pose) -> "Body":
+        turns, joints = self.solve(pose)
+        shifts = joints - np.einsum("jab,jb->ja", turns, self.joints)
+        vertex_turns = (self.rig.weights @ turns.reshape(-1, 9).astype(np.float32)).reshape(-1, 3, 3)
+        vertices = np.einsum("vab,vb->va", vertex_turns, self.vertices) + self.rig.weights @ shifts
+        return Body(self.rig, vertices.astype(np.float32), joints, turns, vertex_turns)
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """A shaped rig in a pose."""
+
+    rig: Rig
+    vertices: Array
+    joints: Array
+    turns: Array
+    vertex_turns: Array
+
+    @cached_property
+    def normals(self) -> Array:
+        return vertex_normals(self.vertices, self.rig.faces)
+
+    @cached_property
+    def landmarks(self) -> Array:
+        return self.rig.anchors @ np.concatenate([self.vertices, self.joints])

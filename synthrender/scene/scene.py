@@ -1,0 +1,128 @@
+"""A whole scene: subjects, props, light and a camera."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from synthrender.errors import SynthrenderError
+from synthrender.scene.camera import Camera
+from synthrender.scene.parts import Mesh, Part
+from synthrender.scene.rig import Rig
+from synthrender.scene.vectors import Array, turn
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """One labelled individual, as it stands in the world."""
+
+    id: int
+    rig: Rig
+    parts: tuple[Part, ...]
+    landmarks: Array
+    joints: Array
+
+    def moved(self, offset: ArrayLike = (0, 0, 0), yaw: float = 0) -> Self:
+        """Turn about the world's z axis by `yaw` degrees, then shift."""
+        rotation = turn(2, yaw)
+        return replace(
+            self,
+            parts=tuple(part.moved(offset, rotation) for part in self.parts),
+            landmarks=self.landmarks @ rotation.T + np.asarray(offset),
+            joints=self.joints @ rotation.T + np.asarray(offset),
+        )
+
+    def landmark(self, name: str) -> Array:
+        return self.landmarks[self.rig.landmarks.names.index(name)]
+
+    @property
+    def outline(self) -> Array:
+        """Enough of the subject's points to frame it."""
+        points = [part.vertices[::7] if isinstance(part, Mesh) else part.points[::17, -1] for part in self.parts]
+        return np.concatenate([*points, self.landmarks])
+
+
+@dataclass(frozen=True, eq=False)
+class Sky:
+    panorama: Path | Array
+    """An .exr or .hdr file, or H×W×3 linear values with the top row first. Equirectangular."""
+    rotation: float = 0
+    strength: float = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Light:
+    """A sun shines from the direction of `position`; a lamp is a glowing ball there."""
+
+    kind: Literal["sun", "lamp"]
+    position: ArrayLike
+    power: float
+    """Watts for a lamp; watts a square metre for a sun."""
+    color: ArrayLike = (1, 1, 1)
+    size: float = 0.1
+    """A lamp's radius in metres; a sun's width in degrees."""
+
+    def __post_init__(self) -> None:
+        if self.kind not in ("sun", "lamp"):
+            raise SynthrenderError(f"a light is a 'sun' or a 'lamp', not {self.kind!r}")
+
+
+@dataclass(frozen=True)
+class Film:
+    """How light becomes an 8-bit picture. Nothing here moves a pixel, so labels stay exact."""
+
+    metering: bool = True
+    """Expose as a camera does, for mid-grey. Without it, radiance 1 is white."""
+    exposure: float = 0
+    """In stops."""
+    white_balance: float = 0
+    """The share of the picture's colour cast that is removed."""
+    contrast: float = 0
+    saturation: float = 0
+    """-100 is grey; 100 doubles it."""
+    brightness: float = 0
+    """In percent."""
+    vignette: float = 0
+    blur: float = 0
+    """In pixels of a 256-pixel picture, like `shake` and `grain_size`. Below 0 it sharpens."""
+    shake: float = 0
+    grain: float = 0
+    grain_size: float = 1
+    grain_color: float = 0
+    grain_luminance: float = 0.8
+    """How much of the grain fades from bright areas."""
+    jpeg: int = 100
+    """JPEG quality; 100 leaves the picture uncompressed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    subjects: Sequence[Subject]
+    camera: Camera
+    sky: Sky
+    props: Sequence[Part] = ()
+    lights: Sequence[Light] = ()
+    film: Film = Film()
+    box_margin: float | None = None
+    """If set, a subject's box is its landmarks' extent plus this many pixels on each side, not its outline."""
+    hook: Callable[[Any], None] | None = None
+    """Called with the bpy scene just before it is rendered."""
+
+    def __post_init__(self) -> None:
+        expected = {"subjects": Subject, "props": Part, "lights": Light}
+        for name, kind in expected.items():
+            items = getattr(self, name)
+            if not isinstance(items, list | tuple) or not all(isinstance(item, kind) for item in items):
+                raise SynthrenderError(f"a scene's {name} must be a flat list of {name}")
+            object.__setattr__(self, name, tuple(items))
+        if not isinstance(self.camera, Camera) or not isinstance(self.sky, Sky):
+            raise SynthrenderError("a scene takes its subjects, then a Camera, then a Sky")
+        if len({subject.rig.landmarks for subject in self.subjects}) > 1:
+            raise SynthrenderError("all subjects of a scene must have the same landmarks")
+
+    @property
+    def parts(self) -> list[Part]:
+        return [*(part for subject in self.subjects for part in subject.parts), *self.props]

@@ -1,0 +1,69 @@
+"""Simple meshes, for props and for building larger things."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from synthrender.scene.colors import rgb
+from synthrender.scene.parts import Material, Mesh
+from synthrender.scene.vectors import Array, reject, unit
+
+Color = str | ArrayLike
+MATTE = Material()
+
+
+def linear(color: Color) -> Array:
+    return rgb(color) if isinstance(color, str) else np.asarray(color, np.float32)
+
+
+def grid_faces(rows: int, columns: int, closed: bool = False) -> Array:
+    """Triangles over a rows×columns grid of vertices. `closed` joins the last column to the first."""
+    ids = np.arange(rows * columns).reshape(rows, columns)
+    if closed:
+        ids = np.hstack([ids, ids[:, :1]])
+    a, b, c, d = ids[:-1, :-1], ids[:-1, 1:], ids[1:, 1:], ids[1:, :-1]
+    return np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3).astype(np.int32)
+
+
+def sheet(grid: Array, color: Color = "white", material: Material = MATTE, closed: bool = False) -> Mesh:
+    """A surface through a rows×columns×3 grid of points."""
+    rows, columns = grid.shape[:2]
+    uv = np.stack(np.meshgrid(np.linspace(0, 1, columns), np.linspace(0, 1, rows)), axis=-1).reshape(-1, 2)
+    return Mesh(grid.reshape(-1, 3), grid_faces(rows, columns, closed), linear(color), material, uv)
+
+
+def ball(
+    centre: ArrayLike,
+    radius: ArrayLike,
+    color: Color = "white",
+    material: Material = MATTE,
+    squareness: float = 0,
+    segments: int = 16,
+) -> Mesh:
+    """A sphere, or an ellipsoid given three radii. `squareness` near 1 makes it a cushion."""
+    latitude = np.linspace(-np.pi / 2, np.pi / 2, segments // 2 + 3)[:, None]
+    longitude = np.linspace(0, 2 * np.pi, segments, endpoint=False)
+    ring = np.cos(latitude)
+    grid = np.stack(np.broadcast_arrays(ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)), axis=-1)
+    grid = np.sign(grid) * np.abs(grid.round(9)) ** (1 - squareness)
+    return sheet(grid * np.asarray(radius) + np.asarray(centre), color, material, closed=True)
+
+
+def box(centre: ArrayLike, size: ArrayLike, color: Color = "white", material: Material = MATTE) -> Mesh:
+    """A box. A texture repeats every metre."""
+    square = np.array([[-1, -1, 1], [1, -1, 1], [1, 1, 1], [-1, 1, 1]]) / 2
+    sides = [np.roll(square * [1, sign, sign], axis, axis=1) for axis in range(3) for sign in (1, -1)]
+    vertices = np.concatenate(sides) * np.asarray(size) + np.asarray(centre)
+    faces = (np.arange(6)[:, None, None] * 4 + [[0, 1, 2], [0, 2, 3]]).reshape(-1, 3)
+    uv = np.concatenate([vertices[:8, :2], vertices[8:16, 1:], vertices[16:, ::2]])
+    return Mesh(vertices, faces, linear(color), material, uv, smooth=False)
+
+
+def tube(path: ArrayLike, radius: ArrayLike, color: Color = "white", material: Material = MATTE, sides: int = 8) -> Mesh:
+    """An open tube along a path, with one radius or one per point."""
+    path = np.asarray(path, float)
+    along = unit(np.gradient(path, axis=0))
+    # The direction that the path follows least gives a frame that never flips.
+    across = unit(reject(np.linalg.eigh(along.T @ along)[1][:, 0], along))
+    angle = np.linspace(0, 2 * np.pi, sides, endpoint=False)[:, None]
+    ring = across[:, None] * np.cos(angle) + np.cross(along, across)[:, None] * np.sin(angle)
+    return sheet(path[:, None] + ring * np.reshape(radius, (-1, 1, 1)), color, material, closed=True)

@@ -1,0 +1,1 @@
+"""Dogs: breeds, coats, poses and motion."""

@@ -1,0 +1,49 @@
+"""What a dog wears."""
+
+import numpy as np
+
+from synthrender.scene.colors import dye, rgb
+from synthrender.scene.parts import Material, Mesh, merge
+from synthrender.scene.rig import Body
+from synthrender.scene.shapes import ball, sheet, tube
+from synthrender.scene.vectors import Array, Z, length, mix, unit
+
+_SECTORS = 20
+_WEBBING = Material("glossy", roughness=0.45, gloss=0.3)
+
+
+def _band(body: Body, stand_off: Array, centre: tuple[float, ...], axis: tuple[float, ...], width: float) -> Array:
+    """Two rings of points on the coat, around a line through the unshaped rig."""
+    rest, normal = body.rig.vertices - centre, unit(axis)
+    around = np.arctan2(rest[:, 1], rest @ np.cross([0, 1, 0], normal))
+    off_angle = (around - np.linspace(0, 2 * np.pi, _SECTORS, endpoint=False)[:, None] + np.pi) % (2 * np.pi) - np.pi
+    near = np.flatnonzero((abs(rest @ normal) < width + 0.03) & (length(rest) < 0.17) & (body.rig.fields["ear"] == 0))
+    surface = (body.vertices + body.normals * stand_off[:, None])[near]
+    rings = []
+    for edge in (-width / 2, width / 2):
+        weights = np.exp(-((off_angle[:, near] / 0.2) ** 2) - ((rest[near] @ normal - edge) / 0.011) ** 2) + 1e-12
+        rings.append(weights @ surface / weights.sum(axis=1, keepdims=True))
+    return np.array(rings)
+
+
+def collar(rng: np.random.Generator, body: Body, fur: Array, scale: float) -> Mesh:
+    """With a tag, and at times a harness's girth. `fur` is the coat's depth at each vertex."""
+    stand_off, color = 0.007 * scale + 0.3 * fur, dye(rng, 0.75)
+    rings = _band(body, stand_off, (0.222, 0, rng.uniform(0.585, 0.61)), (0.55, 0, 0.83), rng.uniform(0.018, 0.036))
+    tag = ball(rings[0, 0] - 0.016 * scale * Z, 0.012 * scale, rgb("#b8ad90"), segments=6)
+    pieces = [sheet(rings, color, _WEBBING, closed=True), tag]
+    if rng.random() < 0.15:
+        girth = _band(body, stand_off, (0.04, 0, 0.43), (1, 0, 0.1), rng.uniform(0.025, 0.07))
+        pieces.append(sheet(girth, color, _WEBBING, closed=True))
+    merged = merge(pieces)
+    return Mesh(merged.vertices, merged.faces, merged.colors, _WEBBING, role="clothes")
+
+
+def lead(rng: np.random.Generator, collar: Mesh) -> Mesh:
+    """From the back of the collar to a hand somewhere above."""
+    start = collar.vertices[_SECTORS // 2]
+    hand = start + np.array([*rng.normal((-0.4, 0), 0.7), rng.uniform(1.1, 1.7)])
+    along = np.linspace(0, 1, 14)[:, None]
+    path = mix(start, hand, along) - Z * rng.uniform(0, 1) * along * (1 - along)
+    path[:, 2] = path[:, 2].clip(0.01)
+    return tube(path, rng.uniform(0.003, 0.007), dye(rng, 0.7), _WEBBING, sides=5)

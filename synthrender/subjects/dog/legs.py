@@ -1,0 +1,113 @@
+"""Finds the joint angles that put paws where they belong, within range, above the ground and clear of the body."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from synthrender.scene.rig import Form
+from synthrender.scene.vectors import Array, length, turn
+from synthrender.subjects.dog.anatomy import FORELEG, HIND_LEG, JOINT_RANGES, PELVIS_SLOPE, SIDES
+from synthrender.subjects.dog.stances import FORE, HIND, LEFTWARD
+
+_RANGES = np.array(
+    [[(-45, 45), (-25, 45), (-28, 28), *(JOINT_RANGES[name] for name in FORELEG[1:4])]] * 2
+    + [[(-35, 45), (-35, 60), (-3, 3), *(JOINT_RANGES[name] for name in HIND_LEG[:3])]] * 2,
+    float,
+)
+_MARGIN = 2
+_OPENS_BACKWARDS = np.array([[-1, 1, -1]] * 2 + [[1, -1, 1]] * 2)
+"""1 where opening a joint swings the bone below it towards the tail."""
+_STIFFNESS = np.array([2, 2, 1.5, 1, 1, 1])
+_ROUNDS, _LARGEST_STEP, _PROBE = 16, 22, 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Wishes:
+    """For each leg. Costs are weighed against one degree's departure from `angles`."""
+
+    angles: Array
+    paws: Array
+    planted: Array
+    slope: Array
+    bearing: Array
+    """1 while a paw bears weight, which holds its pastern to `slope`."""
+    limp: Array
+
+
+class Legs:
+    def __init__(self, form: Form, scale: float, thickness: float) -> None:
+        rig = form.rig
+        # A hind leg has no shoulder blade, so its hip stands in twice.
+        chains = [[f"{side}_{name}" for name in names] for names in (FORELEG, ("hip", *HIND_LEG)) for side in SIDES]
+        self.bones = np.array([[rig.bone(name) for name in chain] for chain in chains])
+        self.rest = form.joints[self.bones]
+        self.scale = scale
+        self._bones = np.diff(self.rest, axis=1)
+        slopes = np.degrees(np.arctan2(self._bones[..., 2], self._bones[..., 0]))
+        slopes[HIND, 0] = PELVIS_SLOPE - 180
+        self._rest_angles = 180 - _OPENS_BACKWARDS * np.diff(slopes, axis=1)
+        self.paw_height = self.rest[:, -1, 2]
+        self._radii = np.array([[0.03, 0.02, 0.02]] * 2 + [[0.035, 0.024, 0.02]] * 2) * scale * (1 + 0.8 * thickness)
+
+    def solve(self, wishes: Wishes, parents: Array, roots: Array, cores: Array, core_radii: Array) -> Array:
+        """World rotations of each leg's four upper bones, given its parent's rotation and its first joint."""
+        low, high = _RANGES[..., 0] + _MARGIN, _RANGES[..., 1] - _MARGIN
+        angles = wishes.angles.clip(low, high)
+        probes = np.vstack([np.zeros(6), np.eye(6) * _PROBE])[:, None]
+        for attempt in range(_ROUNDS):
+            trials = angles + probes
+            turns, joints = self._reach(trials, parents, roots)
+            costs = np.concatenate(
+                [
+                    (trials - wishes.angles) * _STIFFNESS,
+                    self._placement(wishes, joints, parents),
+                    self._crowding(joints, cores, core_radii),
+                ],
+                axis=-1,
+            )
+            slopes = np.moveaxis(costs[1:] - costs[0], 0, 1) / _PROBE
+            downhill = -np.einsum("lvc,lc->lv", slopes, costs[0])
+            # An angle that presses against its limit sits this round out.
+            free = ~(((angles <= low) & (downhill < 0)) | ((angles >= high) & (downhill > 0)))
+            slopes *= free[..., None]
+            damping = np.eye(6) * (1 + 30 * 0.5**attempt)
+            step = np.linalg.solve(slopes @ slopes.transpose(0, 2, 1) + damping, (downhill * free)[..., None])[..., 0]
+            limit = _LARGEST_STEP * 0.83**attempt
+            angles = (angles + step * limit / np.maximum(abs(step).max(axis=1, keepdims=True), limit)).clip(low, high)
+        turns, _ = self._reach(angles, parents, roots)
+        return np.stack(turns, axis=1)
+
+    def _reach(self, angles: Array, parents: Array, roots: Array) -> tuple[list[Array], Array]:
+        """The bones' rotations, and the positions of elbow or stifle, carpus or hock, and toes."""
+        hinges = turn(1, _OPENS_BACKWARDS * (angles[..., 3:] - self._rest_angles))
+        turns = [parents @ turn(1, angles[..., 2] * [1, 1, 0, 0])]
+        upper = turns[0] @ turn(0, angles[..., 1] * LEFTWARD) @ turn(2, angles[..., 0] * LEFTWARD)
+        for joint in range(3):
+            upper = upper @ hinges[..., joint, :, :]
+            turns.append(upper)
+        steps = (np.stack(turns, axis=-3) @ self._bones[..., None])[..., 0]
+        return turns, (roots[:, None] + steps.cumsum(axis=-2))[..., 1:, :]
+
+    def _placement(self, wishes: Wishes, joints: Array, parents: Array) -> Array:
+        millimetres = 1000 / self.scale
+        miss = (joints[..., 2, :] - wishes.paws) * millimetres * (wishes.planted**3)[:, None] * [4, 4, 10]
+        pastern = joints[..., 2, :] - joints[..., 1, :]
+        forward = np.cross(parents[:, :, 1], [0, 0, 1])
+        slope = np.degrees(np.arctan2((pastern * forward).sum(axis=-1), -pastern[..., 2]))
+        tilt = ((slope - wishes.slope + 180) % 360 - 180) * 1.5 * wishes.bearing
+        height = (joints[..., 2] - self._radii) * millimetres
+        ground = np.minimum(height, 0) * 3 + np.maximum(height, 0) * wishes.limp[:, None] * [0.25, 0.5, 0.6]
+        return np.concatenate([miss, tilt[..., None], ground], axis=-1)
+
+    def _crowding(self, joints: Array, cores: Array, core_radii: Array) -> Array:
+        """How deep the lower legs are in the trunk, or in the other legs where those now stand."""
+        elbow, wrist, toes = np.moveaxis(joints, -2, 0)
+        beads = np.stack([elbow, (2 * elbow + wrist) / 3, (elbow + 2 * wrist) / 3, wrist, toes], axis=-2)
+        radii = self._radii[:, [0, 0, 1, 1, 2]]
+        centres, sizes = np.vstack([*beads[0], cores]), np.concatenate([radii.ravel(), core_radii])
+        depth = np.maximum(radii[..., None] + sizes - length(beads[..., None, :] - centres), 0)
+        for leg in range(4):
+            depth[:, leg, :, 5 * leg : 5 * leg + 5] = 0
+        # Elbows lie against the ribs by nature.
+        depth[:, FORE, 0, 20:] = 0
+        return length(depth) * 1200 / self.scale

@@ -1,0 +1,71 @@
+"""Places one or more dogs near one another."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from synthrender.limits import MAX_SUBJECTS
+from synthrender.recipe.draw import Draw
+from synthrender.recipe.options import Option, Range
+from synthrender.scene.parts import Mesh
+from synthrender.scene.scene import Subject
+from synthrender.scene.vectors import Array, X, Y, heading
+from synthrender.subjects.dog.dog import DOG_OPTIONS, dog, dog_course
+from synthrender.subjects.dog.gear import lead
+
+PACK_OPTIONS: list[Option] = [Range("dogs", 1, "dogs in a picture", limits=(1, MAX_SUBJECTS), whole=True), *DOG_OPTIONS]
+_GAP = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Pack:
+    dogs: list[Subject]
+    leads: list[Mesh]
+    outline: Array
+    """Points to frame. They are the same for every frame of a clip."""
+    travel: Array
+    """How far the first dog has come."""
+    track: Array
+    """Points on all the ground that the dogs cover in the clip."""
+
+
+def dog_pack(draw: Draw, viewer: tuple[float, float] | None = None) -> Pack:
+    """The first dog faces +x at the origin. In a clip the others keep to lanes beside it, so that none collide."""
+    dogs: list[Subject] = []
+    outlines, tracks, leads = [], [], []
+    for slot in range(draw["dogs"]):
+        own = draw.subject(slot)
+        rng = own.stream("place")
+        yaw = rng.normal(0, 70) if slot and not draw.duration else 0
+        subject = dog(draw, slot, viewer and (viewer[0] - yaw, viewer[1])).moved(yaw=yaw)
+        outline, distance = dog_course(draw, slot) if draw.duration else (subject.outline, 0)
+        shift = np.zeros(3)
+        if slot:
+            shift = (_lane if draw.duration else _nearest_gap)(rng, outline, np.concatenate(outlines))
+        dogs.append(subject.moved(shift))
+        outlines.append(outline + shift)
+        tracks += [outlines[-1][::5] + X * along for along in np.linspace(0, distance, 1 + int(distance / 0.5))]
+        collar = dogs[-1].parts[-1]
+        if isinstance(collar, Mesh) and collar.role == "clothes" and own["lead"]:
+            leads.append(lead(own.stream("lead"), collar))
+    return Pack(dogs, leads, np.concatenate(outlines), X * draw.subject(0).params["travel"], np.concatenate(tracks))
+
+
+def _nearest_gap(rng: np.random.Generator, outline: Array, others: Array) -> Array:
+    """Walk in from a random side until the dog almost touches another."""
+    direction, tree = heading(rng.uniform(0, 360)), KDTree(others[:, :2])
+    centring = (others.mean(axis=0) - outline.mean(axis=0)) * [1, 1, 0]
+    distance = float(np.ptp(others, axis=0).sum() + np.ptp(outline, axis=0).sum())
+    while distance > 0:
+        gap = tree.query((outline + centring + direction * distance)[:, :2])[0].min()
+        if gap < 1.5 * _GAP:
+            break
+        distance -= gap - _GAP
+    return centring + direction * (distance + rng.uniform(0, 0.1))
+
+
+def _lane(rng: np.random.Generator, outline: Array, others: Array) -> Array:
+    side = rng.choice([-1, 1])
+    across = (side * others[:, 1]).max() - (side * outline[:, 1]).min() + 4 * _GAP
+    return X * rng.normal(0, 0.3) + Y * side * across

@@ -1,0 +1,68 @@
+"""Places the dog's spine for a stance."""
+
+import numpy as np
+
+from synthrender.scene.rig import Form
+from synthrender.scene.vectors import Array, attitude, mix, swing
+from synthrender.subjects.dog.anatomy import SIDES, SPINE
+from synthrender.subjects.dog.sites import bone_share
+from synthrender.subjects.dog.stances import Stance
+
+_SINK = 0.012
+"""Flesh gives by this much where it lies on the ground."""
+
+
+class Trunk:
+    def __init__(self, form: Form, scale: float) -> None:
+        rig = form.rig
+        self.form, self.scale = form, scale
+        self.bones = [rig.bone(name) for name in ("chest", *SPINE)]
+        self.sockets = [rig.bone(f"{side}_{name}") for name in ("shoulder", "hip") for side in SIDES]
+        self.leg_length = form.joints[self.sockets[0], 2]
+        ids = np.flatnonzero(bone_share("chest", *SPINE) > 0.75)[::3]
+        self._skin = form.vertices[ids]
+        self._weights = rig.weights[ids][:, self.bones].toarray()
+        self._weights /= self._weights.sum(axis=1, keepdims=True)
+        # The sections at the ribs and at the loin, as ellipses.
+        sections = [self._skin[self._weights[:, bones].sum(axis=1) > 0.5] for bones in ([0, 1], [3, 4])]
+        self._half_widths = np.array([abs(section[:, 1]).max() for section in sections])
+        self._standing = form.joints[self.sockets[::2], 2]
+        self._hang = self._standing - [section[:, 2].min() for section in sections]
+        self._hang[1] = max(0.8 * self._hang[1], 0.08 * scale)
+        self._half_widths[1] = max(self._half_widths[1], form.joints[rig.bone("left_stifle"), 1] + 0.02 * scale)
+        spine = form.joints[self.bones]
+        self._cores = spine * [1, 1, 0] + np.outer(np.linspace(*(self._standing - 0.15 * self._hang), 5), [0, 0, 1])
+        self.core_radii = np.linspace(*(0.8 * self._half_widths * [1, 0.7]), 5)
+
+    def place(self, stance: Stance, rise: Array) -> tuple[Array, Array]:
+        """World rotations and joint positions of the chest and spine. `rise` lifts the shoulders and the hips."""
+        shares = np.array([0, 0.2, 0.47, 0.75, 1])
+        turns = np.array(
+            [attitude(stance.bend * s, stance.arch * s, mix(stance.chest_roll, stance.hip_roll, s)) for s in shares]
+        )
+        rest = self.form.joints[self.bones]
+        joints = np.vstack([np.zeros(3), np.einsum("jab,jb->ja", turns[:-1], np.diff(rest, axis=0)).cumsum(axis=0)])
+        shoulders, hips = self.socket_positions(turns, joints).reshape(2, 2, 3).mean(axis=1)
+        rolls = np.radians([stance.chest_roll, stance.hip_roll])
+        lying = np.hypot(self._hang * np.cos(rolls), self._half_widths * np.sin(rolls)) - _SINK * self.scale
+        heights = mix(lying, self._standing, np.array([stance.front, stance.rear])) + rise
+        # Sitting tucks the pelvis under, which lets the hips sink below the line of the belly.
+        heights[1] = mix(heights[1], min(heights[1], 0.075 * self.scale), stance.seated)
+
+        span = shoulders - hips
+        climb = np.clip((heights[0] - heights[1]) / np.linalg.norm(span), -0.9, 0.9)
+        tilt = swing(span, [*(span[:2] / np.linalg.norm(span[:2]) * np.sqrt(1 - climb**2)), climb])
+        turns, joints = tilt @ turns, (joints - shoulders) @ tilt.T + [0, 0, heights[0]]
+        skin = np.einsum("vj,vj->v", self._weights, np.einsum("jb,vjb->vj", turns[:, 2], self._skin[:, None] - rest) + joints[:, 2])
+        joints[:, 2] += max(-skin.min() - 2 * _SINK * self.scale, 0)
+        return turns, joints
+
+    def socket_positions(self, turns: Array, joints: Array) -> Array:
+        """The shoulders and the hips."""
+        ends = [0, 0, -1, -1]
+        offsets = self.form.joints[self.sockets] - self.form.joints[self.bones][ends]
+        return joints[ends] + np.einsum("jab,jb->ja", turns[ends], offsets)
+
+    def cores(self, turns: Array, joints: Array) -> Array:
+        """The centres of balls inside the trunk, which limbs keep out of."""
+        return joints + np.einsum("jab,jb->ja", turns, self._cores - self.form.joints[self.bones])

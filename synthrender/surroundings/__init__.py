@@ -1,0 +1,1 @@
+"""All that is not the subject: grounds, skies, rooms, props and the photographer."""
