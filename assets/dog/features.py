@@ -78,7 +78,7 @@ def tongue():
 
 
 def left_teeth():
-    roots = [(0.432, 0.0115, 0.013), (0.439, 0.006, 0.006), (0.416, 0.0145, 0.006), (0.404, 0.017, 0.007)]
+    roots = [(0.43, 0.012, 0.008), (0.41, 0.0155, 0.003)]
     for x, y, height in roots:
-        cone = tube([(x + 0.003, y, 0.65 + rise) for rise in (-0.004, height / 2, height)], [0.003, 0.002, 2e-4], sides=5)
+        cone = tube([(x + 0.003, y, 0.65 + rise) for rise in (-0.004, height / 2, height)], [0.0025, 0.0016, 2e-4], sides=5)
         yield Feature(cone.vertices, cone.faces, {"jaw": 1}, {"teeth": 1})

@@ -74,7 +74,7 @@ def _configure_cycles(scene: Any, setup: Setup) -> None:
     cycles.caustics_reflective = cycles.caustics_refractive = False
     cycles.sampling_pattern = "TABULATED_SOBOL"
     cycles.use_denoising = has_denoiser()
-    cycles.denoising_prefilter = "NONE"
+    cycles.denoising_prefilter = "FAST"
     cycles.denoising_quality = quality.denoiser
     # Straight segments are the quickest to trace, and are what the labels assume.
     scene.cycles_curves.shape = "RIBBONS"

@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from synthrender.errors import SynthrenderError
+from synthrender.scene.scene import Sky
 from synthrender.scene.vectors import Array
 
 _WIDEST_PANORAMA = 2048
@@ -39,8 +40,17 @@ def read_linear(path: Path, widest: int | None = None) -> Array:
 
 
 @lru_cache(maxsize=4)
-def read_panorama(path: Path) -> Array:
+def _read_panorama(path: Path) -> Array:
     return read_linear(path, _WIDEST_PANORAMA)
+
+
+def panorama_of(sky: Sky) -> Array:
+    panorama = sky.panorama if isinstance(sky.panorama, np.ndarray) else _read_panorama(Path(sky.panorama))
+    if not sky.levelled:
+        return panorama
+    rows = np.ones(panorama.shape[1], np.float32) @ panorama[: max(len(panorama) // 2, 1)] / panorama.shape[1]
+    light = np.average(rows, axis=0, weights=np.sin((np.arange(len(rows)) + 0.5) / len(rows) * np.pi / 2)) + 1e-9
+    return panorama / (light**0.85 * light.mean() ** 0.15).astype(np.float32)
 
 
 class Canvas:

@@ -10,6 +10,7 @@ from synthrender.scene.parts import Part, Strands
 
 _SCATTER_METRES = (0.0037, 0.0014, 0.0007)
 """How far red, green and blue light travel under the skin."""
+_WET_ROUGHNESS = 0.12
 _PORES_PER_UV = 900
 
 
@@ -77,8 +78,10 @@ def build_material(variant: Variant) -> tuple[Any, Canvas | None]:
     if variant.shader in ("glossy", "skin"):
         # Schlick's curve, tamed: a true Fresnel term turns every strand that faces away into a mirror.
         grazing = graph.add("LayerWeight", {"Blend": 0.15, **normal}).outputs["Facing"]
-        reflectance = graph.out("Math", {0: grazing, 1: 0.3, 2: 0.07}, operation="MULTIPLY_ADD")
+        reflectance = graph.out("Math", {0: grazing, 1: 0.2, 2: 0.055}, operation="MULTIPLY_ADD")
         share = graph.out("Math", {0: reflectance, 1: tint.outputs["Alpha"]}, operation="MULTIPLY")
+        wetness = {0: tint.outputs["Alpha"], 1: 0.8, 2: 1, 3: roughness, 4: _WET_ROUGHNESS}
+        roughness = graph.out("MapRange", wetness)
         shine = graph.out("BsdfAnisotropic", {"Color": (1, 1, 1, 1), "Roughness": roughness, **normal}, distribution="GGX")
         surface = graph.out("MixShader", {0: share, 1: surface, 2: shine})
     graph.add("OutputMaterial", {"Surface": surface})

@@ -11,7 +11,7 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from synthrender.blender.engines import Setup, configure
-from synthrender.blender.pictures import read_linear, read_panorama
+from synthrender.blender.pictures import panorama_of, read_linear
 from synthrender.blender.shaders import Variant, World
 from synthrender.blender.slots import Slot, add_object
 from synthrender.scene.camera import FAR, NEAR, Camera
@@ -82,7 +82,7 @@ class Stage:
         bpy.ops.wm.save_as_mainfile(filepath=str(path), compress=True, copy=True)
 
     def _show_sky(self, sky: Sky) -> None:
-        self.world.canvas.show(sky.panorama if isinstance(sky.panorama, np.ndarray) else read_panorama(sky.panorama))
+        self.world.canvas.show(panorama_of(sky))
         self.world.mapping.inputs["Rotation"].default_value = (0, 0, -radians(sky.rotation))
         self.world.background.inputs["Strength"].default_value = sky.strength
 

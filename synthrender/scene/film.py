@@ -6,11 +6,11 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from synthrender.scene.colors import LUMA, to_bytes, to_srgb
+from synthrender.scene.colors import LUMA, daylight, to_bytes, to_srgb
 from synthrender.scene.scene import Film
 from synthrender.scene.vectors import Array, mix
 
-_MID_GREY = 0.2
+_MID_GREY = 0.16
 _SHOULDER = 0.55
 
 
@@ -34,14 +34,13 @@ def develop(light: Array, film: Film, rng: np.random.Generator) -> Array:
 def _expose(light: Array, film: Film) -> Array:
     y, x = (np.linspace(-1, 1, side, dtype=np.float32) for side in light.shape[:2])
     off_centre = y[:, None] ** 2 + x**2
-    gain = np.full(3, 2**film.exposure, np.float32)
+    gain = (daylight(film.warmth) * 2**film.exposure).astype(np.float32)
     if film.metering:
-        weights, patches = np.exp(-1.5 * off_centre[::2, ::2]).ravel(), light[::2, ::2].reshape(-1, 3)
+        weights, patches = np.exp(-1.5 * off_centre[::2, ::2]).ravel(), light[::2, ::2].reshape(-1, 3) @ LUMA + 1e-6
         # Averaging square roots keeps a lamp or a bright sky from darkening everything else.
-        average = (weights @ np.sqrt(patches) / weights.sum()) ** 2 + 1e-6
-        level = average @ LUMA
-        highlights = np.percentile(patches @ LUMA, 92) + 1e-6
-        gain *= min(_MID_GREY / level, 1.1 / highlights) * (level / average).clip(0.5, 2) ** film.white_balance
+        level = (weights @ np.sqrt(patches) / weights.sum()) ** 2
+        # Like a camera, it goes only part of the way: a black dog stays dark and snow stays bright.
+        gain *= min((_MID_GREY / level) ** 0.8, 1 / np.percentile(patches, 93))
     return light * gain * (1 - film.vignette * off_centre / 2)[..., None]
 
 

@@ -18,7 +18,7 @@ class Material:
     shader: Literal["matte", "glossy", "skin", "glow"] = "matte"
     roughness: float = 0.5
     gloss: float = 0.5
-    """How strongly a glossy or skin surface reflects, from 0 to 1."""
+    """How strongly a glossy or skin surface reflects, from 0 to 1. Above 0.8 it also turns wet and smooth."""
     texture: Array | None = None
     """H×W×3 uint8 sRGB, top row first. It repeats, and multiplies the part's colours."""
     relief: float = 0.0

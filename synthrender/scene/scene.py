@@ -51,6 +51,8 @@ class Sky:
     """An .exr or .hdr file, or H×W×3 linear values with the top row first. Equirectangular."""
     rotation: float = 0
     strength: float = 1
+    levelled: bool = False
+    """First bring the light from above to a mean of 1 and nearly to white, as a camera's balance would."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,8 +80,8 @@ class Film:
     """Expose as a camera does, for mid-grey. Without it, radiance 1 is white."""
     exposure: float = 0
     """In stops."""
-    white_balance: float = 0
-    """The share of the picture's colour cast that is removed."""
+    warmth: float = 0
+    """A colour cast, from shade (-1) to a filament (1)."""
     contrast: float = 0
     saturation: float = 0
     """-100 is grey; 100 doubles it."""

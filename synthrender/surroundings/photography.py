@@ -13,7 +13,7 @@ from synthrender.scene.vectors import Array, Z
 CAMERA_OPTIONS: list[Option] = [
     Range("azimuth", (-180, 180), "degrees round the subject: 0 faces it, 90 is on its left", limits=(-360, 360), bell=True),
     Range("elevation", (1, 55), "degrees above the subject; the camera stays above ground", limits=(-30, 89), skew=1.8),
-    Range("fov", (22, 62), "field of view in degrees", limits=(5, 140)),
+    Range("fov", (18, 55), "field of view in degrees", limits=(5, 140)),
     Range("roll", (-9, 9), "degrees that the camera is tilted", limits=(-180, 180), bell=True),
     Range("fill", (0.72, 0.98), "the share of the frame that the subject spans", limits=(0.02, 4)),
     Share("close_up", 0.12, "pictures taken so near that the frame cuts the subject off"),
@@ -21,9 +21,9 @@ CAMERA_OPTIONS: list[Option] = [
 ]
 FILM_OPTIONS: list[Option] = [
     Range("exposure", (-0.8, 0.9), "stops away from what the camera meters", limits=(-5, 5), bell=True),
-    Range("white_balance", (0.1, 0.45), "the share of the colour cast that is removed", limits=(0, 1)),
-    Range("contrast", (0.05, 0.7), "flat to harsh", limits=(-1, 1)),
-    Range("saturation", (-30, 30), "-100 is grey, 100 doubles it", limits=(-100, 100), bell=True),
+    Range("warmth", (-0.3, 0.5), "a colour cast, from shade (-1) to a filament (1)", limits=(-2, 2), bell=True),
+    Range("contrast", (0, 0.6), "flat to harsh", limits=(-1, 1)),
+    Range("saturation", (-40, 20), "-100 is grey, 100 doubles it", limits=(-100, 100), bell=True),
     Range("brightness", (-8, 12), "in percent", limits=(-100, 100), bell=True),
     Range("vignette", (0, 0.4), "how dark the corners get", limits=(0, 1), skew=2),
     Range("blur", (-0.9, 0.9), "in pixels at 256; below 0 it sharpens", limits=(-2, 10), bell=True),

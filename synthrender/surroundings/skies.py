@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from synthrender.errors import unknown
 from synthrender.paths import ASSETS
 from synthrender.recipe.draw import Draw
 from synthrender.recipe.options import Choice, Option, Range, Share
@@ -11,11 +12,9 @@ from synthrender.scene.noise import tiling_noise
 from synthrender.scene.scene import Light, Sky
 from synthrender.scene.vectors import Array, heading, mix, ramp
 
-# How brightly each lights an upright subject, so that all can be brought to the same level.
-OUTDOOR_HDRIS = {"city": 1.1, "dawn": 1.2, "forest": 1.2, "night": 0.12, "park": 0.55, "sky": 1.3, "sunrise": 0.55, "sunset": 0.7, "venice": 1.1}
-INDOOR_HDRIS = {"apartment": 0.75, "bridge": 1.8, "esplanade": 2.5, "hall": 1.1, "lab": 0.9, "lobby": 0.9, "studio": 2.8, "warehouse": 1, "workshop": 1.1}
-_LEVELS = OUTDOOR_HDRIS | INDOOR_HDRIS
-_NAMES = ["procedural", *_LEVELS]
+OUTDOOR_HDRIS = ("city", "dawn", "forest", "night", "park", "sky", "sunrise", "sunset", "venice")
+INDOOR_HDRIS = ("apartment", "bridge", "esplanade", "hall", "lab", "lobby", "studio", "warehouse", "workshop")
+_NAMES = ["procedural", *OUTDOOR_HDRIS, *INDOOR_HDRIS]
 _OUTDOORS = {"procedural": 9, "city": 2, "forest": 2, "park": 1.5, "sky": 1.5, "sunset": 1.5, "sunrise": 0.7, "venice": 0.7, "dawn": 0.3, "night": 0.3}
 
 SKY_OPTIONS: list[Option] = [
@@ -28,7 +27,9 @@ SKY_OPTIONS: list[Option] = [
 
 
 def hdri(name: str, rotation: float = 0, strength: float = 1) -> Sky:
-    return Sky(ASSETS / "skies" / f"{name}.exr", rotation, strength / _LEVELS[name])
+    if name not in OUTDOOR_HDRIS + INDOOR_HDRIS:
+        raise unknown("HDRI", name, OUTDOOR_HDRIS + INDOOR_HDRIS)
+    return Sky(ASSETS / "skies" / f"{name}.exr", rotation, strength, levelled=True)
 
 
 def sky(draw: Draw, indoors: bool = False, facing: float | None = None) -> tuple[Sky, list[Light]]:
@@ -53,7 +54,7 @@ def flash(rng: np.random.Generator, camera: Camera, strength: float = 1) -> Ligh
 
 def _painted_sky(rng: np.random.Generator, cloud: float) -> Array:
     height = np.linspace(1, -1, 128, dtype=np.float32)[:, None, None]
-    clear = mix(np.array([0.85, 0.95, 1.1]), np.array([0.28, 0.48, 1.0]), height.clip(0) ** 0.45)
+    clear = mix(np.array([0.85, 0.95, 1.1]), np.array([0.4, 0.56, 0.95]), height.clip(0) ** 0.45)
     clouds = tiling_noise(rng, 256, 7, 3.5, 0.7)[:128, :, None]
     heavens = mix(clear, 1.15 - 0.14 * clouds, ramp(clouds + 5 * cloud - 2.2, -0.5, 0.8))
     treetops = 0.04 + 0.02 * tiling_noise(rng, 256, 5, rough=1)[0, :, None]

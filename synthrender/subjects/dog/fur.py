@@ -77,7 +77,7 @@ def grow(
     strands += (strands[locks] - strands) * gather[:, None] * along
     strands[..., 2] = np.maximum(strands[..., 2], 0.001)
 
-    width = scale * np.sqrt(STRANDS / count) * np.interp(lengths, [0, 0.005, 0.03, 0.12], [1e-4, 7e-4, 0.0013, 0.0017])
+    width = scale * np.sqrt(STRANDS / count) * np.interp(lengths, [0, 0.005, 0.03, 0.12], [1e-4, 6e-4, 0.001, 0.0013])
     radii = (width * (1 - 0.3 * zones["head"]))[:, None] * (1 - 0.8 * along[:, 0] ** 2)
     darkness = 1 - 0.8 * (coat @ LUMA)
     streaks = np.exp(darkness * (0.09 * chance[:, 6] + 0.12 * chance[locks, 7] * ramp(lengths, 0.005, 0.04)))

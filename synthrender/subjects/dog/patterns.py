@@ -10,8 +10,8 @@ from synthrender.scene.vectors import Array, bell, mix, ramp
 from synthrender.subjects.dog.sites import Sites
 
 COLORS = {
-    "black": "#1d1b1c", "liver": "#4f3123", "mahogany": "#74341a", "red": "#a35e2e", "tan": "#b37c48",
-    "gold": "#cb9a5c", "fawn": "#bd9466", "yellow": "#dabd90", "wheaten": "#cdb48e", "cream": "#e6d8bd",
+    "black": "#1d1b1c", "liver": "#4f3123", "mahogany": "#6c3820", "red": "#98603a", "tan": "#a87c52",
+    "gold": "#c29a68", "fawn": "#bd9466", "yellow": "#dabd90", "wheaten": "#cdb48e", "cream": "#e6d8bd",
     "white": "#eeeae2", "grey": "#8a8886", "slate": "#55565c", "mouse": "#8b7f78",
 }  # fmt: skip
 
@@ -93,7 +93,7 @@ def _tan_points(p: Painter) -> None:
         p.spot((0.32, 0, 0.61), (0.05, 0.035, 0.035)),
         p.spot((-0.39, 0, 0.43), (0.03, 0.035, 0.05)),
     ]
-    p.lay(vary(p.rng, rgb("#a8682f"), 0.25), p.edged(np.max(marks, axis=0), 0.17))
+    p.lay(vary(p.rng, rgb("#96653a"), 0.25), p.edged(np.max(marks, axis=0), 0.17))
 
 
 def _saddle(p: Painter) -> None:

@@ -8,7 +8,7 @@ from synthrender.scene.parts import Material, Mesh
 from synthrender.scene.rig import Body
 from synthrender.scene.vectors import Array, mix, ramp
 
-_IRISES = {"#2b170c": 6, "#4a2810": 4, "#7d4e1c": 1.2, "#8fb0c8": 0.25}
+_IRISES = {"#1c0f08": 6, "#38200e": 4, "#664018": 1.2, "#8fb0c8": 0.25}
 
 
 def skin(rng: np.random.Generator, body: Body, coat: Array, fur_lengths: Array, sheen: float) -> Mesh:
@@ -22,7 +22,7 @@ def skin(rng: np.random.Generator, body: Body, coat: Array, fur_lengths: Array, 
         (zones["ear_inside"] * 0.65, coat * 0.35 + vary(rng, rgb("#9a6c62")) * np.sqrt(coat @ LUMA)[:, None], 0),
         (np.maximum(pads, 0.85 * zones["lips"]), rgb("#272021"), 0.3),
         (zones["mouth"], rgb("#5a2328"), 0.5),
-        (zones["nose"], leather, 0.8),
+        (zones["nose"], leather, 0.55),
         (ramp(zones["nostril"], 0.25, 0.6), rgb("#050404"), 0),
         (zones["eye_rim"], rgb("#171212"), 0.3),
         (zones["eye"], rgb("#080606"), 1),
@@ -34,4 +34,4 @@ def skin(rng: np.random.Generator, body: Body, coat: Array, fur_lengths: Array, 
         chosen = np.flatnonzero(where > 0.01)
         colors[chosen, :3] = mix(colors[chosen, :3], np.broadcast_to(color, coat.shape)[chosen], where[chosen, None])
         colors[chosen, 3] = mix(colors[chosen, 3], gloss, where[chosen])
-    return Mesh(body.vertices, body.rig.faces, colors, Material("glossy", roughness=0.38))
+    return Mesh(body.vertices, body.rig.faces, colors, Material("glossy", roughness=0.42))
