@@ -14,3 +14,5 @@ from synthrender.surroundings.grounds import GROUND_OPTIONS, ground
 from synthrender.surroundings.photography import CAMERA_OPTIONS, FILM_OPTIONS, film, photographer
 from synthrender.surroundings.places import PLACE_OPTIONS, place
 from synthrender.surroundings.skies import SKY_OPTIONS, hdri, sky
+from synthrender.subjects.human.human import HUMAN_OPTIONS, human
+from synthrender.surroundings.sittings import ROOM_OPTIONS, VIEW_OPTIONS, room, torso_camera

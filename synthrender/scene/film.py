@@ -39,8 +39,7 @@ def _expose(light: Array, film: Film) -> Array:
         weights, patches = np.exp(-1.5 * off_centre[::2, ::2]).ravel(), light[::2, ::2].reshape(-1, 3) @ LUMA + 1e-6
         # Averaging square roots keeps a lamp or a bright sky from darkening everything else.
         level = (weights @ np.sqrt(patches) / weights.sum()) ** 2
-        # Like a camera, it goes only part of the way: a black dog stays dark and snow stays bright.
-        gain *= min((_MID_GREY / level) ** 0.8, 1 / np.percentile(patches, 93))
+        gain *= min((_MID_GREY / level) ** film.metering, 1 / np.percentile(patches, 93))
     return light * gain * (1 - film.vignette * off_centre / 2)[..., None]
 
 

@@ -76,8 +76,8 @@ class Light:
 class Film:
     """How light becomes an 8-bit picture. Nothing here moves a pixel, so labels stay exact."""
 
-    metering: bool = True
-    """Expose as a camera does, for mid-grey. Without it, radiance 1 is white."""
+    metering: float = 0.8
+    """How far exposure goes towards making the picture mid-grey. At 0 radiance 1 is white, with no roll-off."""
     exposure: float = 0
     """In stops."""
     warmth: float = 0
@@ -124,7 +124,13 @@ class Scene:
             raise SynthrenderError("a scene takes its subjects, then a Camera, then a Sky")
         if len({subject.rig.landmarks for subject in self.subjects}) > 1:
             raise SynthrenderError("all subjects of a scene must have the same landmarks")
+        for rule in RULES:
+            rule(self)
 
     @property
     def parts(self) -> list[Part]:
         return [*(part for subject in self.subjects for part in subject.parts), *self.props]
+
+
+RULES: list[Callable[[Scene], None]] = []
+"""Checks that every scene must pass. A subject with limits of its own adds them when it is imported."""

@@ -9,6 +9,7 @@ from synthrender.recipe.options import Choice, Option, Range, Share
 from synthrender.scene.camera import Camera
 from synthrender.scene.colors import daylight
 from synthrender.scene.noise import tiling_noise
+from synthrender.scene.provenance import procedural
 from synthrender.scene.scene import Light, Sky
 from synthrender.scene.vectors import Array, heading, mix, ramp
 
@@ -43,7 +44,7 @@ def sky(draw: Draw, indoors: bool = False, facing: float | None = None) -> tuple
     direction = heading(azimuth, height)
     power = 9 * float(ramp(cloud, 1.1, 0.3))
     sun = Light("sun", direction, power, daylight(0.55 - height / 180), size=1 + 25 * cloud**3)
-    return Sky(_painted_sky(rng, cloud)), [sun]
+    return Sky(procedural(_painted_sky(rng, cloud))), [sun]
 
 
 def flash(rng: np.random.Generator, camera: Camera, strength: float = 1) -> Light:

@@ -11,6 +11,7 @@ from scipy.spatial import KDTree
 
 from synthrender.scene.colors import dye, rgb, to_bytes, to_linear, to_srgb, vary
 from synthrender.scene.noise import tiling_noise
+from synthrender.scene.provenance import procedural
 from synthrender.scene.vectors import Array, mix, ramp
 
 SIDE = 384
@@ -177,7 +178,7 @@ _MAKERS: dict[str, Callable[[Rng], Array]] = {
 
 @lru_cache(maxsize=len(_MAKERS) * VARIANTS)
 def _made(name: str, variant: int) -> Array:
-    return to_bytes(to_srgb(_MAKERS[name](np.random.default_rng([zlib.crc32(name.encode()), variant]))))
+    return procedural(to_bytes(to_srgb(_MAKERS[name](np.random.default_rng([zlib.crc32(name.encode()), variant])))))
 
 
 def texture(name: str, rng: Rng) -> Array:

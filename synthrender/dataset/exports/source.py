@@ -38,7 +38,7 @@ class Source:
     def pictures(self, folder: Path) -> Iterator[tuple[Sample, Path, list[Instance]]]:
         """Write each picture into `folder`, and yield its labels."""
         folder.mkdir(parents=True, exist_ok=True)
-        for sample in tqdm(self.dataset, self.name, unit="image", delay=2):
+        for sample in tqdm(self.dataset, self.name, unit="image", delay=2, mininterval=1):
             path = folder / f"{sample.index:09}.png"
             Image.fromarray(sample.image).save(path, compress_level=1)
             yield sample, path, list(self._instances(sample))

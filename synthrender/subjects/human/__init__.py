@@ -1,0 +1,1 @@
+"""Adult women's torsos: shape, skin, hair, clothes and poses."""

@@ -1,0 +1,62 @@
+"""Flattens the body into one sheet, in metres, for skin marks and fabrics: trunk and head in the middle, arms beside."""
+
+from functools import cache
+
+import numpy as np
+
+from synthrender.scene.vectors import Array, X, dot, ramp, unit
+from synthrender.subjects.human.anatomy import ARM, TRUNK_AXIS_X, azimuth, human_rig
+
+CORNER, EXTENT = np.array([-0.68, 0.82]), np.array([1.36, 0.9])
+_TRUNK_RADIUS, _ARM_RADIUS = 0.125, 0.042
+_LEG_RADIUS = 0.075
+
+
+@cache
+def arm_share() -> Array:
+    rig = human_rig()
+    share = rig.weights @ np.array([bone.endswith(ARM[1:]) + 0.5 * bone.endswith(ARM[0]) for bone in rig.bones], np.float32)
+    return np.minimum(share, 1)
+
+
+def along_arm(points: Array) -> tuple[Array, Array]:
+    """For unshaped points: metres down the arm from the shoulder, and radians round it, with the seam underneath."""
+    rig = human_rig()
+    shoulder, elbow, wrist = (rig.joints[rig.bone(f"left_{name}")] for name in ("shoulder", "elbow", "wrist"))
+    upper, lower = unit(elbow - shoulder), unit(wrist - elbow)
+    offsets = np.stack([points[..., 0], abs(points[..., 1]), points[..., 2]], axis=-1) - elbow
+    bend = ramp(offsets @ (upper + lower), -0.09, 0.09)[..., None]
+    axis = unit(upper + bend * (lower - upper))
+    top = unit(np.cross(X, upper))
+    return dot(offsets, axis) + np.linalg.norm(elbow - shoulder), np.arctan2(dot(offsets, np.cross(axis, top)), offsets @ top)
+
+
+def on_trunk_chart(points: Array) -> Array:
+    radius = np.hypot(points[..., 0] - TRUNK_AXIS_X, points[..., 1])
+    # Shoulders are nearly level, so distance across them counts as height.
+    across = 0.7 * (0.13 - radius).clip(-0.05, 0.08) * ramp(points[..., 2], 1.22, 1.35)
+    return np.stack([azimuth(points) * _TRUNK_RADIUS, points[..., 2] + across], axis=-1)
+
+
+def unwrap(corners: Array, on_arm: Array) -> Array:
+    """Chart places for F×3 unshaped corners, given which faces belong to an arm."""
+    sign = np.sign(corners[:, :1, 1] + 1e-9)
+
+    def joined(angles: Array) -> Array:
+        return angles[:, :1] + (angles - angles[:, :1] + np.pi) % (2 * np.pi) - np.pi
+
+    trunk = on_trunk_chart(corners)
+    trunk[..., 0] = joined(azimuth(corners)) * _TRUNK_RADIUS
+    along, around = along_arm(corners)
+    arm = np.stack([sign * (0.535 + _ARM_RADIUS * joined(around)), 1.6 - along], axis=-1)
+    leg_axis = np.interp(corners[..., 2], [0.07, 0.8], [0.175, 0.095])
+    around = np.arctan2(corners[..., 0] - 0.04, abs(corners[..., 1]) - leg_axis)
+    leg = np.stack([sign * (0.535 + 0.6 * _LEG_RADIUS * joined(around)), corners[..., 2]], axis=-1)
+    on_leg = corners[..., 2].max(axis=1) < 0.78
+    return np.where(on_arm[:, None, None], arm, np.where(on_leg[:, None, None], leg, trunk))
+
+
+@cache
+def skin_uv() -> Array:
+    rig = human_rig()
+    return ((unwrap(rig.vertices[rig.faces], arm_share()[rig.faces].mean(axis=1) > 0.5) - CORNER) / EXTENT).astype(np.float32)

@@ -1,0 +1,43 @@
+"""The distances that surgeons and tailors take, in centimetres, on the body as it is drawn."""
+
+import numpy as np
+from scipy.spatial import ConvexHull
+
+from synthrender.scene.rig import Body
+from synthrender.scene.vectors import length
+from synthrender.subjects.human.anatomy import PATCH_LANDMARKS, SIDES, patch
+from synthrender.subjects.human.figure import on_trunk
+
+
+def distances(body: Body) -> dict[str, float]:
+    """All are straight lines between landmarks, but for the two taken with a tape."""
+    points = dict(zip(body.rig.landmarks.names, body.landmarks))
+
+    def between(a: str, b: str) -> float:
+        return float(length(points[a] - points[b]))
+
+    found = {
+        "nipple_to_nipple": between("left_nipple", "right_nipple"),
+        "shoulder_breadth": between("left_acromion", "right_acromion"),
+        "notch_to_umbilicus": between("sternal_notch", "umbilicus"),
+        "chest_circumference": _chest(body),
+    }
+    for side in SIDES:
+        tip, rings = patch(side)
+        # The tape starts at the nipple's base, and follows the skin.
+        tape = body.vertices[rings[3:, PATCH_LANDMARKS["inframammary"][1]]]
+        found |= {
+            f"{side}_notch_to_nipple": between("sternal_notch", f"{side}_nipple"),
+            f"{side}_nipple_to_fold": float(length(np.diff(tape, axis=0)).sum()),
+            f"{side}_base_width": between(f"{side}_breast_medial", f"{side}_breast_lateral"),
+            f"{side}_areola_diameter": between(f"{side}_areola_medial", f"{side}_areola_lateral"),
+        }
+    return {name: round(100 * value, 2) for name, value in found.items()}
+
+
+def _chest(body: Body) -> float:
+    """Round the fullest part of the breasts, level with the chest."""
+    upright = body.vertices @ body.turns[body.rig.bone("chest")]
+    breasts = upright[np.concatenate([patch(side)[1][4:].ravel() for side in SIDES])]
+    level = breasts[breasts[:, 0].argmax(), 2]
+    return float(ConvexHull(upright[on_trunk() & (abs(upright[:, 2] - level) < 0.012), :2]).area)
