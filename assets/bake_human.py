@@ -106,7 +106,7 @@ def footprint_keys(points, faces):
         from_armpit = length(points - [0.07, sign * 0.16, 1.225])
         pull = ramp(abs(places), 2.2, 1) * ramp(sign * flat[:, 0], 0, 0.2) * ramp(from_armpit, 0.015, 0.09)
         pull *= ramp(abs(points[:, 1]), 0.165, 0.13)
-        slides = {"spacing": 0.13, "height": 0.2j, "width": 0.14 * (places + 0.7 - 0.3j)}
+        slides = {"spacing": 0.13, "height": 0.2j, "width": 0.17 * (places + 0.75 - 0.3j)}
         for name, slide in slides.items():
             forth, back = (smooth_wall(surface.footprint_places(places + way * slide, sign) * [0.12, 1]) for way in (1, -1))
             keys[f"{side}_breast_{name}"] = (forth - back) / 2 * pull[:, None]

@@ -8,24 +8,24 @@ from synthrender.subjects.dog.anatomy import FORELEG, HIND_LEG, LANDMARKS, TAIL
 
 # Rest position on the left side, the part that it is tied to, and the radius of skin that it is tied to.
 _PLACES = {
-    "front_paw": ((0.192, 0.053, 0.018), "foreleg", 0.035),
-    "carpus": ((0.143, 0.056, 0.12), "foreleg", 0.035),
-    "elbow": ((0.145, 0.068, 0.285), "foreleg", 0.05),
-    "rear_paw": ((-0.518, 0.081, 0.018), "hind leg", 0.035),
-    "hock": ((-0.53, 0.073, 0.165), "hind leg", 0.04),
-    "stifle": ((-0.365, 0.078, 0.305), "hind leg", 0.065),
-    "tail_root": ((-0.375, 0, 0.5), "tail", 0.04),
-    "tail_tip": ((-0.73, 0, 0.34), "tail", 0.02),
-    "ear_base": (EAR_BASE + 0.1 * EAR_LENGTH * EAR_AXIS, "ear", 0.03),
-    "ear_tip": (EAR_BASE + 0.96 * EAR_LENGTH * EAR_AXIS, "ear", 0.015),
-    "nose": ((0.461, 0, 0.668), "nose", 0.016),
-    "chin": ((0.436, 0, 0.638), "jaw", 0.02),
+    "front_paw": ((0.204, 0.056, 0.013), "foreleg", 0.035),
+    "carpus": ((0.152, 0.057, 0.116), "foreleg", 0.035),
+    "elbow": ((0.158, 0.071, 0.303), "foreleg", 0.055),
+    "rear_paw": ((-0.514, 0.082, 0.016), "hind leg", 0.035),
+    "hock": ((-0.514, 0.074, 0.162), "hind leg", 0.04),
+    "stifle": ((-0.362, 0.074, 0.362), "hind leg", 0.075),
+    "tail_root": ((-0.373, 0, 0.508), "tail", 0.04),
+    "tail_tip": ((-0.715, 0, 0.336), "tail", 0.025),
+    "ear_base": (EAR_BASE + 0.14 * EAR_LENGTH * EAR_AXIS + (0.003, -0.004, 0.002), "ear", 0.03),
+    "ear_tip": (EAR_BASE + 0.89 * EAR_LENGTH * EAR_AXIS, "ear", 0.02),
+    "nose": ((0.454, 0, 0.669), "nose", 0.022),
+    "chin": ((0.429, 0, 0.638), "jaw", 0.02),
     "eye": (EYE_CENTRE + 0.9 * EYE_RADIUS * GAZE, "eye", 0.02),
     "withers": ((0.085, 0, 0.555), "skin", 0.035),
     "throat": ((0.292, 0, 0.6), "skin", 0.03),
     "mid_back": ((-0.11, 0, 0.541), "skin", 0.035),
 }
-_PATCH = {"tail_root": 0.06, "ear_base": 0.04, "nose": 0.03, "chin": 0.024, "eye": 0.011, "elbow": 0.06, "stifle": 0.07}
+_PATCH = {"tail_root": 0.075, "ear_base": 0.05, "nose": 0.035, "chin": 0.034, "eye": 0.011, "elbow": 0.06, "stifle": 0.08}
 """Beside its own limb, the skin this near does not hide a landmark."""
 
 

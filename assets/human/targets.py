@@ -7,7 +7,7 @@ _AVERAGE = "averagemuscle-averageweight"
 
 _PAIRS = {
     "shoulders": ["torso/measure-shoulder-dist"],
-    "ribcage": ["torso/torso-scale-depth", "torso/torso-scale-horiz"],
+    "ribcage": ["torso/torso-scale-depth", "torso/measure-underbust-circ", "torso/measure-bust-circ"],
     "waist": ["torso/measure-waist-circ"],
     "hips": ["torso/measure-hips-circ"],
     "torso_length": ["torso/torso-scale-vert"],

@@ -48,9 +48,13 @@ class Stage:
                 self._pools[key].append(make(self.scene, *arguments))
             return self._pools[key][taken[key] - 1]
 
-        for part in scene.parts:
+        named = [(f"subject{n}.{part.role}", part) for n, subject in enumerate(scene.subjects) for part in subject.parts]
+        self._names = {}
+        for name, part in [*named, *(("prop", prop) for prop in scene.props)]:
             if len(part.faces if isinstance(part, Mesh) else part.points):
-                take(Variant.of(part), Slot, Variant.of(part)).show(part)
+                slot = take(Variant.of(part), Slot, Variant.of(part))
+                slot.show(part)
+                self._names[slot] = name
         for light in scene.lights:
             take(light.kind, _LightSlot, light.kind).show(light)
         for key, pool in self._pools.items():
@@ -74,6 +78,8 @@ class Stage:
         return light
 
     def save(self, path: Path) -> None:
+        for slot, name in self._names.items():
+            slot.object.name = name
         for image in bpy.data.images:
             if image.is_dirty:
                 image.pack()

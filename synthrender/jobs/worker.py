@@ -32,11 +32,12 @@ class WorkerLost(SynthrenderError):
 
 def blender_executable() -> str | None:
     """The running Blender, unless this is plain Python."""
-    return sys.modules["bpy"].app.binary_path or None if "bpy" in sys.modules else None
+    bpy = sys.modules.get("bpy")
+    return bpy.app.binary_path or None if bpy else None
 
 
 def require_blender() -> None:
-    if "bpy" not in sys.modules and not find_spec("bpy"):
+    if not sys.modules.get("bpy") and not find_spec("bpy"):
         raise SynthrenderError(
             "rendering needs Blender's bpy module, which is missing from this Python {}.{}; install synthrender under "
             "Python 3.11 or 3.13, or run the recipe with `blender -b -P`".format(*sys.version_info[:2])

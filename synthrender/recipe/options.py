@@ -60,8 +60,8 @@ class Range(Option):
 
     limits: tuple[float, float] = (-math.inf, math.inf)
     whole: bool = False
-    bell: bool = False
-    """Favour the middle of the range."""
+    bell: float = 1
+    """Above 1, favour the middle of the range."""
     skew: float = 1
     """Above 1, favour the low end."""
 
@@ -76,7 +76,7 @@ class Range(Option):
         low, high = setting
         if self.whole:
             return int(rng.integers(int(low), int(high), endpoint=True))
-        return low + (high - low) * (rng.beta(2.5, 2.5) if self.bell else rng.random()) ** self.skew
+        return low + (high - low) * rng.beta(self.bell, self.bell) ** self.skew
 
     def show(self, setting: list[float]) -> str:
         return ",".join(f"{end:g}" for end in dict.fromkeys(setting))

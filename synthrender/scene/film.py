@@ -11,6 +11,7 @@ from synthrender.scene.scene import Film
 from synthrender.scene.vectors import Array, mix
 
 _MID_GREY = 0.16
+_HIGHLIGHTS = 0.8
 _SHOULDER = 0.55
 
 
@@ -39,7 +40,7 @@ def _expose(light: Array, film: Film) -> Array:
         weights, patches = np.exp(-1.5 * off_centre[::2, ::2]).ravel(), light[::2, ::2].reshape(-1, 3) @ LUMA + 1e-6
         # Averaging square roots keeps a lamp or a bright sky from darkening everything else.
         level = (weights @ np.sqrt(patches) / weights.sum()) ** 2
-        gain *= min((_MID_GREY / level) ** film.metering, 1 / np.percentile(patches, 93))
+        gain *= min((_MID_GREY / level) ** film.metering, _HIGHLIGHTS / np.percentile(patches[weights > 0.45], 95))
     return light * gain * (1 - film.vignette * off_centre / 2)[..., None]
 
 

@@ -22,7 +22,7 @@ _FLOORS = {"wood": 3, "carpet": 3, "tiles": 2}
 GROUND_OPTIONS: list[Option] = [
     Choice("ground", OUTDOOR_GROUNDS, "the ground outdoors", names=[*OUTDOOR_GROUNDS, "carpet"]),
     Choice("floor", _FLOORS, "the floor indoors", names=[*OUTDOOR_GROUNDS, "carpet"]),
-    Range("ground_scale", (1.1, 2.2), "metres after which the ground's texture repeats", limits=(0.1, 100)),
+    Range("ground_scale", (0.8, 1.8), "metres after which the ground's texture repeats", limits=(0.1, 100)),
     Range("grass_height", (0.015, 0.13), "in metres; 0 leaves only the texture", limits=(0, 1), skew=2),
 ]
 _BLADES = 9000

@@ -11,22 +11,22 @@ from synthrender.scene.scene import Film
 from synthrender.scene.vectors import Array, Z
 
 CAMERA_OPTIONS: list[Option] = [
-    Range("azimuth", (-180, 180), "degrees round the subject: 0 faces it, 90 is on its left", limits=(-360, 360), bell=True),
+    Range("azimuth", (-180, 180), "degrees round the subject: 0 faces it, 90 is on its left", limits=(-360, 360), bell=3.6),
     Range("elevation", (1, 55), "degrees above the subject; the camera stays above ground", limits=(-30, 89), skew=1.8),
     Range("fov", (18, 55), "field of view in degrees", limits=(5, 140)),
-    Range("roll", (-9, 9), "degrees that the camera is tilted", limits=(-180, 180), bell=True),
-    Range("fill", (0.72, 0.98), "the share of the frame that the subject spans", limits=(0.02, 4)),
-    Share("close_up", 0.12, "pictures taken so near that the frame cuts the subject off"),
+    Range("roll", (-9, 9), "degrees that the camera is tilted", limits=(-180, 180), bell=2.5),
+    Range("fill", (0.76, 1), "the share of the frame that the subject spans", limits=(0.02, 4)),
+    Share("close_up", 0.09, "pictures taken so near that the frame cuts the subject off"),
     Range("depth_of_field", (0, 0.03), "the lens opening as a share of the distance", limits=(0, 0.3), skew=3),
 ]
 FILM_OPTIONS: list[Option] = [
-    Range("exposure", (-0.8, 0.9), "stops away from what the camera meters", limits=(-5, 5), bell=True),
-    Range("warmth", (-0.3, 0.5), "a colour cast, from shade (-1) to a filament (1)", limits=(-2, 2), bell=True),
+    Range("exposure", (-0.7, 0.8), "stops away from what the camera meters", limits=(-5, 5), bell=2.5),
+    Range("warmth", (-0.3, 0.5), "a colour cast, from shade (-1) to a filament (1)", limits=(-2, 2), bell=2.5),
     Range("contrast", (0, 0.6), "flat to harsh", limits=(-1, 1)),
-    Range("saturation", (-40, 20), "-100 is grey, 100 doubles it", limits=(-100, 100), bell=True),
-    Range("brightness", (-8, 12), "in percent", limits=(-100, 100), bell=True),
+    Range("saturation", (-40, 20), "-100 is grey, 100 doubles it", limits=(-100, 100), bell=2.5),
+    Range("brightness", (-8, 12), "in percent", limits=(-100, 100), bell=2.5),
     Range("vignette", (0, 0.4), "how dark the corners get", limits=(0, 1), skew=2),
-    Range("blur", (-0.9, 0.9), "in pixels at 256; below 0 it sharpens", limits=(-2, 10), bell=True),
+    Range("blur", (-0.8, 1.1), "in pixels at 256; below 0 it sharpens", limits=(-2, 10), bell=2.5),
     Range("shake", (0, 3), "motion blur, in pixels at 256", limits=(0, 20), skew=6),
     Range("grain", (0, 0.4), "the grain's intensity", limits=(0, 2), skew=2.5),
     Range("grain_size", (1, 2), "in pixels at 256", limits=(0.3, 10)),

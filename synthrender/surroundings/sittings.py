@@ -87,7 +87,7 @@ Furnishing = tuple[list[Part], list[Light], float]
 
 
 def _lamp(azimuth: float, elevation: float, strength: float, radius: float, warmth: float = 0) -> Light:
-    return Light("lamp", 1.2 * Z + 2 * heading(azimuth, elevation), 450 * strength, daylight(warmth), radius)
+    return Light("lamp", 1.2 * Z + 2 * heading(azimuth, elevation), 330 * strength, daylight(warmth), radius)
 
 
 def _floor(color: Array) -> Part:

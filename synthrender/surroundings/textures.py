@@ -78,7 +78,7 @@ _LOBED_LEAF = np.exp(2j * np.pi * np.arange(10) / 10) * [1, 0.5, 0.9, 0.45, 0.65
 
 def grass(rng: Rng) -> Array:
     soil = _between(rng, "#3c5222", "#5c6a30", _noise(rng, 40))
-    blades = _strewn(rng, soil, ["#62863a", "#74923f", "#4f7530", "#93a058"], np.array([-1, 0.1j, 1, -0.1j]), 6, 7000, False)
+    blades = _strewn(rng, soil, ["#5f7c3e", "#728a48", "#4f6e38", "#94965f"], np.array([-1, 0.1j, 1, -0.1j]), 6, 7000, False)
     return blades * np.exp(0.16 * _noise(rng, 22))[..., None]
 
 

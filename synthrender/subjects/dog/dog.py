@@ -30,7 +30,7 @@ _EIGHT_SHAPES = {
     "test": ("boxer",),
 }
 _SECONDS_PER_ACTION = 2.5
-_COATED_TIPS = {"tail_tip": (0.7, 0.035), "left_ear_tip": (0.7, 0.025), "right_ear_tip": (0.7, 0.025), "chin": (0.6, 0.018)}
+_COATED_TIPS = {"tail_tip": (0.55, 0.035), "left_ear_tip": (0.6, 0.025), "right_ear_tip": (0.6, 0.025), "chin": (0.6, 0.018)}
 """People mark these where the coat ends. Each moves by this share of the fur that grows within this distance."""
 
 DOG_OPTIONS: list[Option] = [
@@ -44,10 +44,10 @@ DOG_OPTIONS: list[Option] = [
     Range("spot_size", (0.7, 1.5), "scales spots, patches and stripes", limits=(0.2, 5), individual=True),
     Share("fur", 1, "dogs with curve fur", individual=True),
     Choice("pose", _POSES, "what the dog does; a clip changes between them", names=ACTIONS),
-    Share("looking", 0.5, "dogs that turn their head to the camera"),
-    Range("head_turn", (-65, 65), "otherwise, degrees to the dog's left", limits=(-110, 110), bell=True),
-    Range("head_pitch", (-22, 28), "and degrees upwards", limits=(-60, 60), bell=True),
-    Range("head_tilt", (-20, 20), "degrees of sideways tilt", limits=(-45, 45), bell=True),
+    Share("looking", 0.6, "dogs that turn their head to the camera"),
+    Range("head_turn", (-65, 65), "otherwise, degrees to the dog's left", limits=(-110, 110), bell=2.5),
+    Range("head_pitch", (-28, 20), "and degrees upwards", limits=(-60, 60), bell=2.5),
+    Range("head_tilt", (-20, 20), "degrees of sideways tilt", limits=(-45, 45), bell=2.5),
     Share("mouth_open", 0.42, "dogs with an open mouth"),
     Share("collar", 0.4, "dogs in a collar"),
     Share("lead", 0.35, "collars with a lead"),
@@ -120,13 +120,13 @@ def _expression(own: Draw, viewer: tuple[float, float] | None) -> Expression:
     look = np.array([own["head_turn"], own["head_pitch"], own["head_tilt"]])
     if own["looking"] and viewer:
         azimuth = (viewer[0] + 180) % 360 - 180
-        look[:2] = np.clip(azimuth, -100, 100) + 0.25 * look[0], 0.7 * viewer[1] + 0.3 * look[1]
+        look[:2] = np.clip(azimuth, -100, 100) + 0.25 * look[0], 0.6 * viewer[1] + 0.4 * look[1]
     phases = rng.uniform(0, 2 * np.pi, 5)
     look += [9, 4, 3] * (np.sin(time * rng.uniform(0.7, 1.8, 3) + phases[:3]) - np.sin(phases[:3]))
     mouth = rng.uniform(0.35, 1) * (1 + 0.08 * np.sin(time * 14 + phases[3])) * own["mouth_open"]
     ears = rng.gamma(1.2, 7) + rng.normal(0, 5, 2)
     wag = rng.uniform(5, 32) * np.sin(time * rng.uniform(2, 11) + phases[4])
-    return Expression(look, mouth, rng.uniform(0.3, 1), ears, rng.normal(0, 14), wag)
+    return Expression(look, mouth, rng.uniform(0.3, 1), ears, rng.normal(-8, 20), wag)
 
 
 def _colors(own: Draw, sites: Sites) -> Array:

@@ -10,7 +10,7 @@ from synthrender.subjects.dog.anatomy import FORELEG, HIND_LEG, JOINT_RANGES, PE
 from synthrender.subjects.dog.stances import FORE, HIND, LEFTWARD
 
 _RANGES = np.array(
-    [[(-45, 45), (-25, 45), (-28, 28), *(JOINT_RANGES[name] for name in FORELEG[1:4])]] * 2
+    [[(-50, 55), (-25, 45), (-28, 28), *(JOINT_RANGES[name] for name in FORELEG[1:4])]] * 2
     + [[(-35, 45), (-35, 60), (-3, 3), *(JOINT_RANGES[name] for name in HIND_LEG[:3])]] * 2,
     float,
 )

@@ -53,7 +53,7 @@ class Poser:
             world[[rig.bone(f"{side}_{name}") for name in EAR]] = extremities.ear(self.form, side, neck[-1], traits, mood)
         # Only a tightly curled tail stays up when the dog sits or lies.
         slack = stance.tail_down * np.clip(1.6 - traits["tail_curl"] / 200, 0, 1)
-        lift = mix(np.clip(traits["tail_lift"] + expression.tail_lift, -62, 100), -30, slack)
+        lift = mix(np.clip(traits["tail_lift"] + expression.tail_lift, -72, 100), -30, slack)
         wag = expression.wag * (1 + slack) - 0.5 * slack * stance.hip_roll
         carriage = (lift, traits["tail_curl"] * (1 - slack), wag, 0.014 * self.scale)
         world[[rig.bone(name) for name in TAIL]] = extremities.tail(self.form, spine[-1], joints[-1], *carriage)

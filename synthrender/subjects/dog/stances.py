@@ -60,26 +60,26 @@ def _mirrored(stance: Stance) -> Stance:
 
 
 def _stand(rng: np.random.Generator) -> Stance:
-    stance = Stance(front=rng.uniform(0.965, 0.99), rear=rng.uniform(0.95, 1.02), bend=rng.normal(0, 11), neck=rng.normal(-16, 12))
-    stance.paws[:] += rng.normal(0, 1, (4, 2)) * _legs((0.055, 0.025), (0.13, 0.035)) + [0, 0.01]
+    stance = Stance(front=rng.uniform(0.965, 0.99), rear=rng.uniform(0.95, 1.02), bend=rng.normal(0, 11), neck=rng.normal(-23, 14))
+    stance.paws[:] += rng.normal(0, 1, (4, 2)) * _legs((0.075, 0.035), (0.13, 0.035)) + [0, 0.022]
     stance.paws[HIND, 0] = stance.paws[HIND, 0].clip(-0.48, 0.1)
-    stance.paws[FORE] = stance.paws[FORE].clip([-0.17, -0.03], [0.07, 0.08])
+    stance.paws[FORE] = stance.paws[FORE].clip([-0.2, -0.03], [0.1, 0.1])
     stance.angles[:, 0] = rng.normal(5, 5, 4)
     return stance
 
 
 def _sit(rng: np.random.Generator) -> Stance:
-    paws = _legs((rng.uniform(-0.1, 0.04), 0), (rng.uniform(0.2, 0.32), rng.uniform(0.12, 0.22)))
+    paws = _legs((rng.uniform(-0.12, 0.06), rng.uniform(-0.02, 0.07)), (rng.uniform(0.16, 0.32), rng.uniform(0.12, 0.28)))
     return Stance(
         front=rng.uniform(0.975, 1),
         rear=0,
         arch=rng.uniform(14, 30),
         bend=rng.normal(0, 7),
         angles=_legs((5, 0, 12, 105, 155, 190), (rng.uniform(5, 20), 18, 0, 58, 46, 46)),
-        paws=paws + rng.normal(0, 0.018, (4, 2)),
+        paws=paws + rng.normal(0, [0.035, 0.015], (4, 2)),
         slope=_each(14, 84),
         limp=_each(0, 0.3),
-        neck=rng.normal(2, 8),
+        neck=rng.normal(-6, 10),
         tail_down=1,
         seated=1,
     )
@@ -100,11 +100,11 @@ def _paw_raised(rng: np.random.Generator) -> Stance:
 
 
 def _sphinx(rng: np.random.Generator) -> Stance:
-    angles = _legs((2, 4, -8, 112, 70, 178), (rng.uniform(8, 22), 28, 0, 56, 46, 46))
-    angles[FORE] += rng.normal(0, 1, (2, 6)) * [9, 3, 4, 12, 6, 3]
+    angles = _legs((rng.normal(9, 12), 5, -10, rng.uniform(105, 140), 78, 178), (rng.uniform(8, 22), 28, 0, 56, 46, 46))
+    angles[FORE] += rng.normal(0, 1, (2, 6)) * [13, 4, 5, 12, 8, 4]
     stance = replace(_sit(rng), front=0, seated=0, arch=rng.uniform(4, 14), bend=rng.normal(0, 12), angles=angles)
     stance.paws[HIND] += [-0.04, 0.1]
-    return replace(stance, planted=_each(0, 1), limp=_each(1, 0.3), neck=rng.normal(-6, 10))
+    return replace(stance, planted=_each(0, 1), limp=_each(1, 0.3), neck=rng.normal(-16, 13))
 
 
 def _on_hip(rng: np.random.Generator) -> Stance:
@@ -112,9 +112,11 @@ def _on_hip(rng: np.random.Generator) -> Stance:
     stance = _sphinx(rng)
     stance.angles[HIND] = (0, 0, 0, 85, 85, 105), (0, 0, 0, 65, 80, 100)
     stance.angles[HIND, 3:] += rng.normal(0, 1, (2, 3)) * [11, 16, 16]
+    # The forelegs tend to point the same way as the hind ones.
+    stance.angles[FORE, 0] += np.array([1, -1]) * rng.uniform(0, 22)
     if rng.random() < 0.2:
         stance.angles[1] = (-35, 0, -5, 110, 70, 75)
-    rolls = {"chest_roll": rng.uniform(3, 22), "hip_roll": rng.uniform(58, 85), "bend": -rng.uniform(0, 55)}
+    rolls = {"chest_roll": rng.uniform(3, 32), "hip_roll": rng.uniform(58, 85), "bend": -rng.uniform(0, 70)}
     return replace(stance, planted=np.zeros(4), limp=np.ones(4), arch=0, **rolls)
 
 

@@ -45,7 +45,7 @@ CARRIAGE = {
     "ear_drop": Trait(0, 0.03, 0, 1, "erect (0) to hanging from the base (1)"),
     "ear_fold": Trait(0, 0.06, 0, 1, "how far the ear's upper half tips forward"),
     "ear_spread": Trait(0, 7, -20, 60, "degrees by which the ears lean outwards"),
-    "tail_lift": Trait(-10, 22, -65, 100, "degrees of the tail's base above the line of the back"),
+    "tail_lift": Trait(-10, 22, -72, 100, "degrees of the tail's base above the line of the back"),
     "tail_curl": Trait(50, 25, -30, 400, "degrees through which the tail curls upwards"),
 }
 

@@ -30,7 +30,7 @@ def least_age(traits: dict[str, float], flat_chested: bool) -> float:
         + ramp(traits["weight"], 0, -0.8)
         + (1 if flat_chested else ramp(traits["breast_volume"], 280, LEAST_VOLUME))
         + 0.5 * ramp(traits["hips"], 0.15, -0.2)
-        + 0.5 * ramp(traits["shoulders"], 0, -1)
+        + 0.5 * ramp(traits["shoulders"], -0.2, -1)
     )
     floor = _YOUNGEST_AFTER_MASTECTOMY if flat_chested else YOUNGEST
     return floor + _YEARS_PER_SLIGHT_TRAIT * max(float(slightness) - 1, 0)

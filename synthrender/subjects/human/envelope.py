@@ -51,9 +51,9 @@ class Envelope:
         """Smooth, yet nowhere inside what it was."""
         modes = ("nearest", "wrap")
         swollen = ndimage.maximum_filter(self.radii, (3, 1), mode=modes)
-        smooth = ndimage.gaussian_filter(swollen, 1.3, mode=modes)
-        lacking = ndimage.maximum_filter(np.maximum(self.radii - smooth, 0), 3, mode=modes)
-        return replace(self, radii=smooth + ndimage.gaussian_filter(lacking, 1, mode=modes))
+        smooth = ndimage.gaussian_filter(swollen, 1.7, mode=modes)
+        lacking = ndimage.maximum_filter(np.maximum(self.radii - smooth, 0), 5, mode=modes)
+        return replace(self, radii=smooth + ndimage.gaussian_filter(lacking, 1.6, mode=modes))
 
     def radius_at(self, points: Array) -> Array:
         rows = np.clip((points[:, 2] - self.bottom) / ROW_HEIGHT - 0.5, 0, len(self.radii) - 1)

@@ -12,7 +12,7 @@ from synthrender.scene.vectors import Array, mix, ramp
 
 _SIDE = 128
 _V, _U = (np.mgrid[:_SIDE, :_SIDE] + 0.5) / _SIDE * 2 * np.pi
-_GLOSS = {"satin": (0.33, 0.8), "leather": (0.4, 0.7), "lycra": (0.5, 0.45)}
+_GLOSS = {"satin": (0.5, 0.7), "leather": (0.45, 0.6), "lycra": (0.6, 0.4)}
 
 
 @dataclass(frozen=True, eq=False)

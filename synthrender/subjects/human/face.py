@@ -42,7 +42,7 @@ def _forehead() -> tuple[Array, KDTree]:
 def brows(rng: np.random.Generator, body: Body, color: Array) -> Strands:
     along, sign = rng.random(2 * _BROW_HAIRS), np.repeat([1, -1], _BROW_HAIRS)
     thickness, arch = rng.uniform(0.001, 0.002), rng.uniform(0.002, 0.005)
-    height = 1.4965 + arch * np.sin(along * 2.7) + rng.normal(0, thickness, len(along)) * (1 - 0.6 * along)
+    height = 1.4955 + arch * np.sin(along * 2.3) + rng.normal(0, thickness, len(along)) * (1 - 0.6 * along)
     places = np.column_stack([sign * (0.01 + 0.039 * along), height])
     ids, tree = _forehead()
     near = ids[tree.query(places, 6)[1]]

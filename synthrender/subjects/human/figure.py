@@ -27,10 +27,10 @@ _TRAITS = {
     "muscle": (-1, 1, "soft to muscular"),
     "proportions": (-1, 1, "uncommon to classical"),
     "shoulders": (-1, 1.5, "shoulder breadth"),
-    "ribcage": (-0.4, 1, "the ribcage's girth"),
+    "ribcage": (-0.3, 1.1, "the ribcage's girth"),
     "waist": (-1, 1.5, "waist girth"),
     "hips": (-0.2, 1.2, "hip girth"),
-    "torso_length": (-0.6, 0.8, "short to long"),
+    "torso_length": (-0.7, 1, "short to long"),
     "belly": (-0.3, 0.6, "flat to round"),
     "neck_length": (-0.6, 0.6, "short to long"),
     **{name: (-0.8, 0.8, "a feature of the face") for name in _FACE},
@@ -38,8 +38,8 @@ _TRAITS = {
     "ptosis": (0, 3, "sag, which rounds to Regnault's grade"),
     "firmness": (0, 1, "soft to firm"),
     "breast_projection": (-1, 1, "round to pointed"),
-    "breast_width": (-1.2, 1.5, "the footprint's size"),
-    "breast_spacing": (-0.8, 1, "close to wide set"),
+    "breast_width": (-1.7, 1.5, "the footprint's size"),
+    "breast_spacing": (-0.8, 1.2, "close to wide set"),
     "breast_height": (-1.8, 1.2, "low to high set"),
     "areola": (2.4, 8, "diameter in centimetres"),
     "nipple": (0.7, 1.7, "diameter in centimetres"),
@@ -114,26 +114,26 @@ def _traits(own: Draw) -> dict[str, float]:
     years = (trait("age", 43, 0.3, skewed=True) - 43) / 20
     trait("height", 1.635, 0.07)
     weight = trait("weight", 0.45 + 0.1 * years, 0.65)
-    trait("muscle", -0.15 - 0.15 * years, 0.4)
+    trait("muscle", -0.2 - 0.15 * years, 0.3)
     trait("proportions", 0, 0.4)
-    trait("shoulders", 0.1, 0.5)
-    trait("ribcage", 0.1 + 0.22 * weight, 0.16)
+    trait("shoulders", -0.04 - 0.2 * weight, 0.36)
+    trait("ribcage", 0.24 + 0.22 * weight, 0.17)
     trait("waist", 0.1 + 0.35 * weight, 0.3)
     trait("hips", 0.25 + 0.2 * weight, 0.25)
-    trait("torso_length", 0.05, 0.33)
-    trait("belly", 0.04 + 0.15 * weight, 0.08)
+    trait("torso_length", 0.15, 0.39)
+    trait("belly", 0.0 + 0.13 * weight, 0.07)
     for name in ("neck_length", *_FACE):
         trait(name, 0, 0.3)
     surgery = own["surgery"]
-    usual = {"implants": 520, "reduction": 430}.get(surgery, 350) * np.exp(0.35 * (weight - 0.45))
-    size = np.log(trait("breast_volume", usual, 0.45 if surgery == "none" else 0.25, skewed=True) / 380)
+    usual = {"implants": 520, "reduction": 430}.get(surgery, 325) * np.exp(0.35 * (weight - 0.45))
+    size = np.log(trait("breast_volume", usual, 0.45 if surgery == "none" else 0.25, skewed=True) / 350)
     lifted = surgery in ("implants", "reduction")
-    sag = trait("ptosis", 0.1, 0.08) if lifted else trait("ptosis", 0.3 * np.exp(0.6 * years + 1.1 * size), 0.85, skewed=True)
+    sag = trait("ptosis", 0.1, 0.08) if lifted else trait("ptosis", 0.3 * np.exp(0.6 * years + 1.0 * size), 1.0, skewed=True)
     trait("firmness", 0.65 - 0.2 * sag - 0.1 * years, 0.15)
     trait("breast_projection", 0, 0.4)
-    trait("breast_width", 0.9 * size, 0.55)
-    trait("breast_spacing", 0, 0.4)
-    trait("breast_height", -0.25 - 0.25 * years, 0.65)
+    trait("breast_width", 1.3 * size - 0.25, 0.85)
+    trait("breast_spacing", 0.35, 0.4)
+    trait("breast_height", -0.1 - 0.25 * years, 0.6)
     trait("areola", 4.1 if surgery == "reduction" else 4.4 * np.exp(0.22 * size), 0.16, skewed=True)
     trait("nipple", 1.1, 0.18)
     trait("asymmetry", 0, 0.11)
@@ -145,7 +145,7 @@ def _shaped(own: Draw, traits: dict[str, float]) -> Form:
     keys = {name: value for name, value in traits.items() if name in rig.key_names}
     keys |= {"heavy": max(weight, 0), "thin": max(-weight, 0), "muscular": max(muscle, 0), "soft": max(-muscle, 0)}
     keys |= {"arm_fat": 0.4 * max(weight, 0), "face_fullness": 0.3 * weight, "height": 0}
-    keys |= {"age": (traits["age"] - adults.YOUNGEST) / (90 - adults.YOUNGEST), "smile": 0.35 * own.stream("face").random() ** 2}
+    keys |= {"age": (traits["age"] - adults.YOUNGEST) / (90 - adults.YOUNGEST), "smile": 0.55 * own.stream("face").random()}
     shares = own.traits("ancestry").dirichlet([0.5] * 3)
     keys |= {name: mix(share, name == own["ancestry"], 0.55) for name, share in zip(_ANCESTRIES, shares)}
     for side, sign in zip(SIDES, (1, -1)):

@@ -20,7 +20,7 @@ def _neckline(t: Tailor, layer: Layer, drop: float, width: float = 0.068, point:
     """Outside an opening that falls `drop` below the neck in front. A `point` of 1 makes a V, 2 a scoop, 4 a square."""
     front = ramp(t.x, 0.01, 0.06)
     # Cloth covers the areolae however low the line was drawn.
-    covered = layer.points[:, 2] - t.areola_top - 0.02 + 0.1 * ramp(t.wide, 0.05, 0)
+    covered = layer.points[:, 2] - t.areola_top - 0.02 + 0.1 * ramp(t.wide, 0.05, 0) + (1 - front)
     fall = (1.35 - t.z).clip(0) / mix(back + 0.015, drop + 0.055, front)
     opening = ((t.wide / width) ** point + fall**point) ** (1 / point) - 1
     return np.minimum(np.maximum(opening * 0.07, -covered), 1.362 - t.z)

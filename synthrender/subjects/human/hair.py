@@ -38,14 +38,14 @@ STYLES = {
     "over_shoulders": Style(0.46, 0.01, forward=1),
     "wavy": Style(0.42, 0.018, forward=0.7, curl=0.011),
     "curly": Style(0.27, 0.035, weight=0.8, forward=0.4, curl=0.015),
-    "afro": Style(0.065, 0.01, weight=0, curl=0.008),
+    "afro": Style(0.04, 0.01, weight=0, curl=0.009),
     "ponytail": Style(0.28, 0.005, tie=(-0.1, 0, 0.015), bundle="loose"),
     "braid": Style(0.36, 0.005, tie=(-0.075, 0, -0.06), bundle="braid"),
     "bun": Style(0.2, 0.005, tie=(-0.085, 0, 0.055), bundle="bun"),
 }
 HAIR_OPTIONS: list[Option] = [Choice("hairstyle", dict.fromkeys(STYLES, 1) | {"bun": 2, "ponytail": 2}, "how she wears her hair")]
 _SKULL_CENTRE = np.array([0.055, 0, 1.51])
-_GUIDES, _STRANDS, _STEPS = 240, 2400, 16
+_GUIDES, _STRANDS, _STEPS = 400, 2400, 16
 _COLORS = {"#15110f": 4, "#2e1f17": 3, "#55392a": 2, "#8c6c45": 1, "#bd9c68": 1, "#7a3a1e": 0.5}
 
 
@@ -92,7 +92,7 @@ def hair(own: Draw, body: Body, obstacles: tuple[Array, Array], color: Array) ->
     stray = across * rng.normal(0, 0.003, (count, 1, 1)) * along + facing * rng.uniform(0, 0.003, (count, 1, 1))
     points = guides[follows] + spread + stray + style.curl * np.sqrt(along) * (across * np.sin(phase) + facing * (0.5 + 0.5 * np.cos(phase)))
     points[:, 0] = roots
-    kept = slice(None, None, 1 if style.curl > 0.005 and style.length > 0.1 else 4 if style.length < 0.1 else 2)
+    kept = slice(None, None, 1 if style.curl > 0.005 else 2)
     points, along = points[:, kept], along[kept]
     radii = np.tile(0.0011 * np.sqrt(_STRANDS / count) * (1 - 0.7 * along[:, 0] ** 3), (count, 1))
     shades = np.exp(rng.normal(0, 0.2, (count, 1, 1)) + rng.normal(0, 0.2, (_GUIDES, 1, 1))[follows]) * (0.75 + 0.5 * along)
@@ -106,9 +106,11 @@ class _Surface:
 
     def outside(self, places: Array, gap: Array | float, cling: Array | float = 0) -> tuple[Array, Array]:
         """Places moved out to at least `gap`, and in by the share `cling`; and the normals there."""
-        near = self.tree.query(places, 4)[1]
+        distances, near = self.tree.query(places, 4)
         normals = unit(self.normals[near].sum(axis=1))
-        short = gap - dot(places[:, None] - self.points[near], self.normals[near]).min(axis=1).clip(-0.03)
+        heights = dot(places[:, None] - self.points[near], self.normals[near]).mean(axis=1)
+        # Past an edge, such as a collar's, a place is behind the surface without being inside anything.
+        short = gap - np.where(distances[:, 0] > 0.012 + 1.2 * abs(heights), distances[:, 0], heights.clip(-0.025))
         return places + normals * np.maximum(short, short * cling)[:, None], normals
 
 
@@ -120,16 +122,16 @@ def _loose(
     gap = 0.002 + style.volume * crown * rng.uniform(0.6, 1, len(roots))
     in_front = (rest[:, 0] > mix(0.16, 0.02, style.forward * rng.uniform(0.7, 1, 2))[(side > 0).astype(int)])[:, None]
     outward = unit(roots - centre)
-    direction = unit(mix(outward, reject((side[:, None] * Y - X * 0.3 - Z * 0.5) @ turn.T, outward), style.weight**0.3))
+    direction = unit(mix(outward, reject(((side * ramp(rest[:, 0], -0.01, 0.07))[:, None] * Y - X * 0.3 - Z * 0.5) @ turn.T, outward), style.weight**0.3))
     points, normals = [roots], [outward]
     for number in range(_STEPS):
         x, y, z = ((points[-1] - centre) @ turn).T
         # Hair is swept off the face, and then to one side of the shoulder or the other.
-        off_face = (ramp(x, 0.01, 0.06) * ramp(abs(y), 0.085, 0.05) * ramp(z, -0.15, -0.1))[:, None] * (side[:, None] * Y * 2 - X * 1.2)
-        past_neck = (ramp(z, -0.05, -0.11) * ramp(z, -0.25, -0.19))[:, None] * np.where(in_front, 1.1, -0.9) * X
-        direction = unit(direction + style.weight * ((off_face + past_neck) @ turn.T - Z) * step * 32)
+        off_face = (ramp(x, 0.01, 0.06) * ramp(abs(y), 0.08, 0.045) * ramp(z, -0.15, -0.1))[:, None] * (side[:, None] * Y * 1.6 - X * 1.2)
+        past_neck = (ramp(z, -0.05, -0.11) * ramp(z, -0.25, -0.19))[:, None] * np.where(in_front, 0.8, -0.45) * X
+        direction = unit(direction + style.weight * ((off_face + past_neck) @ turn.T - Z) * step * 45)
         place, normal = surface.outside(points[-1] + direction * step, gap * min(1, (number + 1) / 3), style.weight * ramp(z, -0.03, 0.02))
-        direction = unit(place - points[-1])
+        direction = unit(reject(direction, normal * (dot(direction, normal) < 0)[:, None] * (length(place - points[-1] - direction * step) > 1e-4)[:, None]))
         points.append(place)
         normals.append(normal)
     return np.stack(points, axis=1), np.stack(normals, axis=1)

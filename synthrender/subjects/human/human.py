@@ -53,9 +53,11 @@ def human(draw: Draw, slot: int = 0) -> Human:
 
 def _under_hair(body: Body, clothes: list[Part]) -> tuple[Array, Array]:
     """Points and normals of the head, the shoulders and what is worn on them."""
-    x, _, z = body.rig.vertices.T
-    features = (z > 1.39) & (z < 1.5) & (x > 0.095)
-    chosen = np.flatnonzero((z > 0.95) & ~features & (body.rig.fields["ears"] < 0.2))
+    x, y, z = body.rig.vertices.T
+    # The face's features, the mouth's inside and the ears' folds have normals that would throw hair about.
+    features = (z > 1.39) & (z < 1.5) & ((x > 0.1) | ((x > 0.04) & (abs(y) < 0.035)))
+    ears = (abs(y) > 0.064) & (z > 1.42) & (z < 1.5) & (x > 0.028) & (x < 0.085)
+    chosen = np.flatnonzero((z > 0.95) & ~features & ~ears)
     surfaces = [(body.vertices[chosen], body.normals[chosen])]
     surfaces += [(part.vertices, vertex_normals(part.vertices, part.faces)) for part in clothes if isinstance(part, Mesh)]
     points, normals = (np.concatenate(column) for column in zip(*surfaces))

@@ -108,6 +108,6 @@ def _tanned(rng: np.random.Generator, sheet: _Sheet, breasts: dict[str, Array], 
     for rings in breasts.values():
         u = rings[0, 0, 0]
         sun.pen.polygon(sun.pixels(np.vstack([rings[-3, 21:], rings[-3, :3], [(u, 1.24)]])).ravel().tolist(), white)
-        strap = np.array([(u, 1.2), (1.2 * u, 1.34), (2.2 * u, 1.365), (3.2 * u, 1.33), (3.5 * u, 1.12)])
+        strap = np.array([(u, 1.2), (1.3 * u, 1.3), (2.1 * u, 1.355), (2.9 * u, 1.31), (3.4 * u, 1.12)])
         sun.line(strap, 0.04 if vest else 0.014, white, 1)
     return ImageChops.multiply(sheet.picture, sun.picture.filter(ImageFilter.BoxBlur(float(0.003 * sun.scale))))

@@ -16,9 +16,9 @@ from synthrender.subjects.human.chart import along_arm, arm_share
 _POSES = {"arms_down": 4, "on_hips": 2, "behind_back": 1.2, "raised": 1.4, "overhead": 1.4}
 POSE_OPTIONS: list[Option] = [
     Choice("pose", _POSES, "how she holds her arms; a clip changes between them"),
-    Range("twist", (-14, 14), "degrees that the shoulders turn against the hips", limits=(-25, 25), bell=True),
-    Range("lean", (-6, 8), "degrees forwards", limits=(-10, 15), bell=True),
-    Range("sway", (-6, 6), "degrees sideways", limits=(-10, 10), bell=True),
+    Range("twist", (-14, 14), "degrees that the shoulders turn against the hips", limits=(-25, 25), bell=2.5),
+    Range("lean", (-6, 8), "degrees forwards", limits=(-10, 15), bell=2.5),
+    Range("sway", (-6, 6), "degrees sideways", limits=(-10, 10), bell=2.5),
 ]
 _SECONDS_PER_POSE, _CHANGE_SECONDS = 3, 1.8
 _CLEARANCE = 0.005
@@ -66,7 +66,7 @@ class Arm:
             upper, lower = self._reaching(wrist - self.shoulder, Y - style.uniform(0.2, 0.8) * X)
             return self._aimed(upper, lower - upper, _angle(upper, lower), ((0.8, -0.2, -0.55), -Y), 18)
         if pose == "behind_back":
-            upper, lower = unit([-0.52, 0.22, -0.85] + wobble), unit([-0.12, -0.55, -0.8] + wobble)
+            upper, lower = unit([-0.52, 0.22, -0.85] + wobble), unit([-0.12, -0.3, -0.85] + wobble)
             return self._aimed(upper, lower - upper, _angle(upper, lower), (lower, -X), 30)
         if pose == "raised":
             upper = np.array([0.12, 1, style.uniform(-0.3, 0.25)]) + wobble

@@ -5,6 +5,7 @@ from functools import cache, cached_property
 
 import numpy as np
 from scipy import sparse
+from scipy.spatial import KDTree
 
 from synthrender.scene.noise import solid_noise
 from synthrender.scene.rig import Form
@@ -51,6 +52,13 @@ def _smoother() -> sparse.csr_array:
 
 
 @cache
+def _near_breasts() -> Array:
+    points = human_rig().vertices
+    breasts = np.concatenate([patch(side)[1].ravel() for side in SIDES])
+    return ramp(KDTree(points[breasts]).query(points, distance_upper_bound=0.03)[0].clip(0, 0.03), 0.028, 0.004)
+
+
+@cache
 def _bolt(lower: bool) -> Cloth:
     rig = human_rig()
     z, arm, along = rig.vertices[:, 2], arm_share() > 0.5, along_arm(rig.vertices)[0]
@@ -88,18 +96,19 @@ class Tailor:
     def upper_layer(self, rng: np.random.Generator, ease: float, inward: float, creases: float) -> Layer:
         """`ease` is the gap to the skin. Below a bulge the cloth comes back `inward` metres a metre."""
         wall = self.figure.wall.vertices
-        hanging = self._envelope(self.height_of(0.74)).draped(inward).softened()
-        sleeve = ease * (1 + 1.2 * ramp(self.down_arm, 0.02, 0.15) * ramp(self.down_arm, 0.46, 0.36) * (inward < 0.5))
+        taut = self._envelope(self.height_of(0.74))
+        hanging = taut.draped(inward).softened()
+        sleeve = ease * (1 + 0.7 * ramp(self.down_arm, 0.02, 0.15) * ramp(self.down_arm, 0.46, 0.36) * (inward < 0.5))
         gap = mix(mix(ease, 0.003 + 0.45 * ease, ramp(self.z, 1.22, 1.3)), sleeve, self.arm) + self._thickness
         points = wall + self._blurred_normals * gap[:, None]
         depth, outward = hanging.depth(points)
         beside = mix(1, ramp(self.z, 1.21, 1.13), ramp(self.x, 0.09, 0.06) * ramp(self.wide, 0.07, 0.12))
         on_trunk_only = ramp(self.arm, 0.5, 0.15) * ramp(self.z, 1.31, 1.255) * beside
-        slack = 0.003 * np.logaddexp(0, (depth + ease) / 0.003) * on_trunk_only
+        slack = 0.003 * np.logaddexp(0, (depth + ease) / 0.003) * np.maximum(on_trunk_only, _near_breasts())
         points += outward * slack[:, None]
 
         # Folds grow where cloth hangs clear of the body, and run down from what holds it.
-        clear = (self.figure.belly.depth(points)[0] * -1).clip(0, 0.05) * ramp(points[:, 2], self.underbust + 0.02, self.underbust - 0.08)
+        clear = (-taut.softened().depth(points)[0] - ease).clip(0, 0.04)
         falls = solid_noise(rng, points * [1, 1, 0.13] + 0.1 * points[:, 2:] * rng.normal(size=3), 0.022, 1)
         wrinkles = solid_noise(rng, points, np.array([0.07, 0.07, 0.02]))
         rings = solid_noise(rng, np.column_stack([self.down_arm * 3, self.x, self.y]), 0.055)

@@ -2,15 +2,18 @@
 
 import zlib
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from synthrender.recipe.draw import Draw
 from synthrender.recipe.options import Choice, Option, Share
 from synthrender.scene.parts import Mesh, Part, Strands, merge
 from synthrender.scene.rig import Body, Form
 from synthrender.scene.shapes import ball
-from synthrender.scene.vectors import Array, length, vertex_normals
+from synthrender.scene.vectors import Array, dot, length, unit, vertex_normals
+from synthrender.subjects.human.anatomy import human_rig
 from synthrender.subjects.human.chart import arm_share, unwrap
 from synthrender.subjects.human.cloth import Cloth, carried
 from synthrender.subjects.human.garments import LOWER, UPPER
@@ -26,6 +29,7 @@ _WITH_BRIEFS = ("swimsuit", "dress", "gown")
 _DESIGNS = {"train": (0, 400), "val": (400, 500), "test": (500, 600)}
 """A design's number fixes its cut, fabric and print. No two splits share one."""
 _BUTTON_SPACING = 0.075
+_LEAST_GAP = 0.003
 
 
 def upper_garment(own: Draw) -> str:
@@ -63,6 +67,8 @@ def worn(garment: Garment, form: Form, body: Body) -> list[Part]:
     layer, fabric = garment.layer, garment.fabric
     points = carried(body, form.vertices, layer.points, layer.carriers).astype(np.float32)
     on_body = len(points) == len(form.vertices)
+    if on_body:
+        _clear_armpits(points, body)
     flat = form.rig.vertices if on_body else layer.points * [1, 1, 0.2] + [0, 0, 0.9]
     meshes, stitches, normals = [], [], np.zeros_like(points)
     for panel in (panel for panel in garment.panels if len(panel.faces)):
@@ -74,9 +80,8 @@ def worn(garment: Garment, form: Form, body: Body) -> list[Part]:
         stitches += [(panel.hems(), 0.0016), *((_line(panel, field), 0.0007) for field in garment.seams)]
     ends = np.concatenate([blend @ points for blend, _ in stitches]).reshape(-1, 2, 3)
     radii = np.concatenate([np.full(blend.shape[0], radius) for blend, radius in stitches]).reshape(-1, 2)
-    facing = np.concatenate([blend[::2] @ normals for blend, _ in stitches])
-    facing /= length(facing)[:, None] + 1e-9
-    ends += 0.0005 * facing[:, None]
+    facing = unit(np.concatenate([blend[::2] @ normals for blend, _ in stitches]))
+    ends += 0.001 * facing[:, None]
     parts: list[Part] = [merge(meshes), Strands(ends, radii, np.broadcast_to(fabric.trim, ends.shape), facing, role="clothes", shadows=False)]
     if garment.buttons is not None:
         row = _line(garment.panels[0], garment.buttons)
@@ -85,6 +90,22 @@ def worn(garment: Garment, form: Form, body: Body) -> list[Part]:
         places = (row @ points)[abs(heights - marks[:, None]).argmin(axis=1)]
         parts.append(replace(merge([ball(place, (0.003, 0.006, 0.006), fabric.trim**0.4, segments=8) for place in places]), role="clothes"))
     return parts
+
+
+@cache
+def _armpits() -> Array:
+    return np.flatnonzero(length(abs(human_rig().vertices) - [0.07, 0.135, 1.215]) < 0.085)
+
+
+def _clear_armpits(points: Array, body: Body) -> None:
+    """The armpit folds as the arm moves, and would leave cloth that was fitted at rest under the skin."""
+    ids = _armpits()
+    skin, normals = body.vertices[ids], body.normals[ids]
+    tree = KDTree(skin)
+    for _ in range(3):
+        near = tree.query(points[ids], 3)[1]
+        depth = _LEAST_GAP - dot(points[ids, None] - skin[near], normals[near]).min(axis=1)
+        points[ids] += unit(normals[near].sum(axis=1)) * depth.clip(0, 0.006)[:, None]
 
 
 def _line(panel: Cloth, field: Array) -> Array:
