@@ -20,7 +20,9 @@ def install():
     target = bpy.utils.user_resource("SCRIPTS", path="modules", create=True)
     wanted = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     wanted = [requirement for requirement in wanted if not requirement.startswith("bpy")]
-    own_numpy = subprocess.run([sys.executable, "-I", "-c", "import numpy; print(numpy.__version__)"], capture_output=True, text=True)
+    own_numpy = subprocess.run(
+        [sys.executable, "-I", "-c", "import numpy; print(numpy.__version__)"], capture_output=True, text=True
+    )
     if own_numpy.returncode == 0:
         # The other packages must suit the NumPy that Blender was built with.
         wanted.append(f"numpy=={own_numpy.stdout.strip()}")

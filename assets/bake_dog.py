@@ -63,7 +63,10 @@ def add_feature_bones(skeleton):
 
 def gather(pieces, table, names):
     """One column for each name, from every piece's weights or masks."""
-    rows = [[np.broadcast_to(getattr(piece, table).get(name, 0.0), len(piece.vertices)) for name in names] for piece in pieces]
+    rows = [
+        [np.broadcast_to(getattr(piece, table).get(name, 0.0), len(piece.vertices)) for name in names]
+        for piece in pieces
+    ]
     return np.hstack(rows).T.astype(float)
 
 

@@ -70,7 +70,10 @@ def build_skeleton(source):
             "ankle": (f"{side}_knee", "ankle", [f"foot_{s}", f"ball_{s}"]),
         }
         bones |= {f"{side}_{name}": (parent, f"{s}-{joint}", own) for name, (parent, joint, own) in limb.items()}
-    return {name: (parent, source.centre(f"joint-{joint}"), source.weights(*own)) for name, (parent, joint, own) in bones.items()}
+    return {
+        name: (parent, source.centre(f"joint-{joint}"), source.weights(*own))
+        for name, (parent, joint, own) in bones.items()
+    }
 
 
 def skin_weights(weights, bones, points, mean):
@@ -108,7 +111,9 @@ def footprint_keys(points, faces):
         pull *= ramp(abs(points[:, 1]), 0.165, 0.13)
         slides = {"spacing": 0.13, "height": 0.2j, "width": 0.17 * (places + 0.75 - 0.3j)}
         for name, slide in slides.items():
-            forth, back = (smooth_wall(surface.footprint_places(places + way * slide, sign) * [0.12, 1]) for way in (1, -1))
+            forth, back = (
+                smooth_wall(surface.footprint_places(places + way * slide, sign) * [0.12, 1]) for way in (1, -1)
+            )
             keys[f"{side}_breast_{name}"] = (forth - back) / 2 * pull[:, None]
     return keys
 
@@ -127,7 +132,11 @@ def bake(wheel):
     mean = neighbour_mean(faces, len(points))
     weights = skin_weights(matrix @ np.stack([own for _, _, own in skeleton.values()], axis=1), bones, points, mean)
     heights = points[faces, 2]
-    covered = (heights.min(axis=1) > BRIEFS[0]) & (heights.max(axis=1) < BRIEFS[1]) & (abs(points[faces, 1]) < 0.3).all(axis=1)
+    covered = (
+        (heights.min(axis=1) > BRIEFS[0])
+        & (heights.max(axis=1) < BRIEFS[1])
+        & (abs(points[faces, 1]) < 0.3).all(axis=1)
+    )
     eye = skeleton["left_eye"][1]
     np.savez_compressed(
         Path(__file__).with_name("human.npz"),
@@ -145,7 +154,10 @@ def bake(wheel):
         eye_radius=length(base[eye > 0] - eye @ base).mean(),
         sources=sorted(source.used),
         old_share=OLD_SHARE,
-        **{name: (matrix @ source.mask(name)).clip(0, 1).astype(np.float32) for name in ("lips", "eyelids", "ears", "fingernails")},
+        **{
+            name: (matrix @ source.mask(name)).clip(0, 1).astype(np.float32)
+            for name in ("lips", "eyelids", "ears", "fingernails")
+        },
     )
     print(f"{len(points)} vertices, {len(faces)} faces, {len(bones)} bones, {len(keys)} keys")
 

@@ -41,7 +41,9 @@ def bake(package):
         for member in archive:
             if member.name.endswith(".exr.js") and "/hdri/" in member.name:
                 path = folder / Path(member.name).stem
-                path.write_bytes(base64.b64decode(archive.extractfile(member).read().split(b"base64,")[1].split(b"'")[0]))
+                path.write_bytes(
+                    base64.b64decode(archive.extractfile(member).read().split(b"base64,")[1].split(b"'")[0])
+                )
                 mend_sun(path)
 
 

@@ -48,7 +48,9 @@ def pictures(stage, scenes, seed=0):
 
 
 def psnr(stage, scenes, converged):
-    return float(np.mean([10 * np.log10(255**2 / ((a - b) ** 2).mean()) for a, b in zip(pictures(stage, scenes), converged)]))
+    return float(
+        np.mean([10 * np.log10(255**2 / ((a - b) ** 2).mean()) for a, b in zip(pictures(stage, scenes), converged)])
+    )
 
 
 def measure(recipe, seed, compared, timed):

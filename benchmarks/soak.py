@@ -32,7 +32,9 @@ def soak(job, count):
 def main(recipe, count, size):
     megabytes, seconds = soak(Job.checked(recipe, size=size), count)
     for tenth in np.array_split(np.arange(count), 10):
-        click.echo(f"{tenth[0]:5}-{tenth[-1]:<5} at most {megabytes[tenth].max():5.0f} MB, {seconds[tenth].mean():.3f} s each")
+        click.echo(
+            f"{tenth[0]:5}-{tenth[-1]:<5} at most {megabytes[tenth].max():5.0f} MB, {seconds[tenth].mean():.3f} s each"
+        )
 
 
 if __name__ == "__main__":

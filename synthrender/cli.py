@@ -43,7 +43,9 @@ def commands() -> None:
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="See `synthrender options RECIPE`.")
 @click.option("--part", default="0/1", metavar="I/N", help="Render only part I, counted from 0, of N.")
 @click.option("--repair", is_flag=True, help="Check every stored byte, and replace faulty shards.")
-@click.option("--timeout", type=click.FloatRange(0, 1e6, min_open=True), metavar="SECONDS", help="When a sample has hung.")
+@click.option(
+    "--timeout", type=click.FloatRange(0, 1e6, min_open=True), metavar="SECONDS", help="When a sample has hung."
+)
 def render(recipe: str, output: Path | None, settings: tuple[str, ...], **arguments: Any) -> None:
     """Render a dataset, or finish one. RECIPE is sydog, synhuman or a Python file."""
     from synthrender.jobs.render import render

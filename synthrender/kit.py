@@ -10,9 +10,55 @@ from synthrender.scene.scene import Film, Light, Scene, Sky, Subject
 from synthrender.scene.shapes import ball, box, sheet, tube
 from synthrender.subjects.dog.dog import DOG_OPTIONS, dog
 from synthrender.subjects.dog.pack import PACK_OPTIONS, dog_pack
+from synthrender.subjects.human.human import HUMAN_OPTIONS, human
 from synthrender.surroundings.grounds import GROUND_OPTIONS, ground
 from synthrender.surroundings.photography import CAMERA_OPTIONS, FILM_OPTIONS, film, photographer
 from synthrender.surroundings.places import PLACE_OPTIONS, place
-from synthrender.surroundings.skies import SKY_OPTIONS, hdri, sky
-from synthrender.subjects.human.human import HUMAN_OPTIONS, human
 from synthrender.surroundings.sittings import ROOM_OPTIONS, VIEW_OPTIONS, room, torso_camera
+from synthrender.surroundings.skies import SKY_OPTIONS, hdri, sky
+
+__all__ = [
+    "CAMERA_OPTIONS",
+    "DOG_OPTIONS",
+    "FILM_OPTIONS",
+    "GROUND_OPTIONS",
+    "HUMAN_OPTIONS",
+    "PACK_OPTIONS",
+    "PLACE_OPTIONS",
+    "ROOM_OPTIONS",
+    "SKY_OPTIONS",
+    "VIEW_OPTIONS",
+    "Camera",
+    "Choice",
+    "Draw",
+    "Film",
+    "Fixed",
+    "Light",
+    "Material",
+    "Mesh",
+    "Range",
+    "Scene",
+    "Share",
+    "Sky",
+    "Split",
+    "Strands",
+    "Subject",
+    "ball",
+    "box",
+    "dog",
+    "dog_pack",
+    "film",
+    "ground",
+    "hdri",
+    "human",
+    "photographer",
+    "pick",
+    "place",
+    "recipe",
+    "rgb",
+    "room",
+    "sheet",
+    "sky",
+    "torso_camera",
+    "tube",
+]

@@ -35,5 +35,10 @@ for source in (both, positive):
     bpy.ops.render.render(write_still=True)
     image = bpy.data.images.load(scene.render.filepath)
     passes.append(np.reshape(image.pixels[:], (image.size[1], image.size[0], 4))[::-1, :, :3])
-np.savez(output, depth=np.where(passes[0][..., 0] > 0, passes[0][..., 0], np.inf), mask=passes[0][..., 1].round(), normal=passes[1] - 1)
+np.savez(
+    output,
+    depth=np.where(passes[0][..., 0] > 0, passes[0][..., 0], np.inf),
+    mask=passes[0][..., 1].round(),
+    normal=passes[1] - 1,
+)
 os._exit(0)

@@ -26,7 +26,9 @@ def test_the_baked_rig_holds_only_adult_data():
     rig = human_rig()
     assert rig.fields["old_share"] >= 0.35
     assert len(rig.fields["sources"]) > 40
-    assert not [name for name in rig.fields["sources"] if any(word in name for word in ("baby", "child", "genital", "head-age"))]
+    assert not [
+        name for name in rig.fields["sources"] if any(word in name for word in ("baby", "child", "genital", "head-age"))
+    ]
     assert np.ptp(rig.vertices[:, 2]) > 1.55
     x, y, z = rig.vertices[np.unique(rig.faces)].T
     assert not ((z > BRIEFS[0] + 0.03) & (z < BRIEFS[1] - 0.03) & (abs(y) < 0.25)).any(), "no skin beneath the briefs"
@@ -63,7 +65,9 @@ def test_the_sampler_keeps_to_the_joint_limits(settings):
     ],
 )
 def test_set_cannot_leave_the_limits(settings, cause, tmp_path):
-    result = run("render", "synhuman", "-o", tmp_path / "set", "-n", 1, *(f"--set={k}={v}" for k, v in settings.items()))
+    result = run(
+        "render", "synhuman", "-o", tmp_path / "set", "-n", 1, *(f"--set={k}={v}" for k, v in settings.items())
+    )
     assert_refused(result, cause)
     assert not (tmp_path / "set").exists()
 
@@ -103,12 +107,16 @@ def test_a_scene_refuses_an_altered_human(bare):
 
 @pytest.mark.parametrize("garment", LOWER)
 def test_the_lower_body_is_dressed_from_every_side(garment):
-    (woman,) = next(scenes("synhuman", 1, size=16, clothed=0, lower_garment=garment, pose="raised", seed=len(garment)))[0].subjects
+    (woman,) = next(scenes("synhuman", 1, size=16, clothed=0, lower_garment=garment, pose="raised", seed=len(garment)))[
+        0
+    ].subjects
     rig, skin = woman.rig, woman.parts[0]
     # Skin put back where the rig has none would be hidden all round.
     restored = replace(skin, faces=rig.fields["briefs_faces"])
     cloth = [part for part in woman.parts if part.role == "clothes"]
     for azimuth in range(0, 360, 60):
         camera = kit.Camera.framing(skin.vertices[np.unique(restored.faces)], azimuth, 0, size=(96, 96))
-        shown = pixel_layers([as_target(part, camera) for part in (restored, *cloth)], [1] + [2] * len(cloth), camera, ["mask"])["mask"]
+        shown = pixel_layers(
+            [as_target(part, camera) for part in (restored, *cloth)], [1] + [2] * len(cloth), camera, ["mask"]
+        )["mask"]
         assert (shown == 2).sum() > 1500 and not (shown == 1).any()

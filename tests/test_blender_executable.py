@@ -32,11 +32,15 @@ def environment(tmp_path_factory):
 @pytest.mark.parametrize("recipe", ["sydog", "synhuman"])
 def test_it_gives_the_same_labels_as_the_command(environment, recipe, tmp_path):
     options = ("-n", 4, "--size", 64, "--seed", 5, "--quality", "draft")
-    result = subprocess.run(call(f"recipes/{recipe}.py", "-o", tmp_path / "a", *options), env=environment, capture_output=True, text=True)
+    result = subprocess.run(
+        call(f"recipes/{recipe}.py", "-o", tmp_path / "a", *options), env=environment, capture_output=True, text=True
+    )
     assert result.returncode == 0, result.stderr
     assert f"workers: {min(4, len(os.sched_getaffinity(0)))}" in result.stderr
     assert run("render", recipe, "-o", tmp_path / "b", *options).returncode == 0
-    assert synthrender.open(tmp_path / "a").manifest.fingerprint == synthrender.open(tmp_path / "b").manifest.fingerprint
+    assert (
+        synthrender.open(tmp_path / "a").manifest.fingerprint == synthrender.open(tmp_path / "b").manifest.fingerprint
+    )
     for a, b in zip(synthrender.open(tmp_path / "a"), synthrender.open(tmp_path / "b"), strict=True):
         np.testing.assert_allclose(a.landmarks, b.landmarks, atol=1e-3)
         np.testing.assert_array_equal(a.occluder, b.occluder)
@@ -44,7 +48,9 @@ def test_it_gives_the_same_labels_as_the_command(environment, recipe, tmp_path):
 
 
 def test_it_fails_with_a_failing_status(environment, tmp_path):
-    result = subprocess.run(call("recipes/synhuman.py", "-o", tmp_path, "--set", "age=9"), env=environment, capture_output=True, text=True)
+    result = subprocess.run(
+        call("recipes/synhuman.py", "-o", tmp_path, "--set", "age=9"), env=environment, capture_output=True, text=True
+    )
     assert result.returncode == 1 and "Error: option age" in result.stderr
 
 

@@ -26,7 +26,11 @@ def test_a_dataset_is_a_sequence(dogs):
     dataset = synthrender.open(dogs)
     assert [sample.index for sample in dataset] == list(range(10))
     assert dataset[-1].index == dataset[np.int64(9)].index == dataset[7:][2].index == 9
-    assert (dataset[0].image.shape, dataset[0].landmarks.shape, dataset[0].visibility.shape) == ((48, 48, 3), (1, 25, 2), (1, 25))
+    assert (dataset[0].image.shape, dataset[0].landmarks.shape, dataset[0].visibility.shape) == (
+        (48, 48, 3),
+        (1, 25, 2),
+        (1, 25),
+    )
     with pytest.raises(IndexError):
         dataset[10]
     assert_same_samples(pickle.loads(pickle.dumps(dataset[:3])), dataset[:3])
@@ -70,8 +74,12 @@ def test_planning_covers_exactly_what_is_missing(seed):
 
 
 def test_info_options_and_doctor(dogs, tmp_path):
-    assert all(words in run("info", dogs).stdout for words in ("10 of 10", "48x48", "breed", "pose", "azimuth", "visible"))
-    assert all(words in run("options", "sydog").stdout for words in ("fov=18,55", "field of view", "leg_length=auto", "paper"))
+    assert all(
+        words in run("info", dogs).stdout for words in ("10 of 10", "48x48", "breed", "pose", "azimuth", "visible")
+    )
+    assert all(
+        words in run("options", "sydog").stdout for words in ("fov=18,55", "field of view", "leg_length=auto", "paper")
+    )
     assert "clothed=0.5" in run("options", "synhuman").stdout
     doctor = run("doctor")
     assert doctor.returncode == 0 and all(words in doctor.stdout for words in ("blender", "eevee        works", "auto"))
@@ -91,7 +99,9 @@ def test_preview_draws_landmarks_where_they_are(dogs, tmp_path):
 
 
 def test_preview_writes_a_clip_as_an_animation(tmp_path):
-    clips = synthrender.render("sydog", tmp_path / "set", 5, size=32, quality="draft", settings={"frames": 4, "pose": "trot"})
+    clips = synthrender.render(
+        "sydog", tmp_path / "set", 5, size=32, quality="draft", settings={"frames": 4, "pose": "trot"}
+    )
     assert [(sample.clip, sample.frame) for sample in clips] == [(0, 0), (0, 1), (0, 2), (0, 3), (1, 0)]
     assert run("preview", tmp_path / "set", "-o", tmp_path / "clip.gif").returncode == 0
     assert Image.open(tmp_path / "clip.gif").n_frames == 4
@@ -104,12 +114,16 @@ def test_pycocotools_reads_and_scores_the_export(dogs, tmp_path):
     assert coco.cats[1]["keypoints"] == dataset.landmark_names
     assert (np.array(coco.cats[1]["skeleton"]) - 1).tolist() == dataset.edges
     for sample, annotation in zip(dataset, coco.anns.values(), strict=True):
-        np.testing.assert_array_equal(Image.open(tmp_path / "images" / coco.imgs[annotation["image_id"]]["file_name"]), sample.image)
+        np.testing.assert_array_equal(
+            Image.open(tmp_path / "images" / coco.imgs[annotation["image_id"]]["file_name"]), sample.image
+        )
         keypoints = np.reshape(annotation["keypoints"], (-1, 3))
         np.testing.assert_array_equal(keypoints[:, 2], sample.visibility[0])
         np.testing.assert_allclose(keypoints[:, :2], sample.landmarks[0] * (keypoints[:, 2:] > 0), atol=1e-3)
         np.testing.assert_array_equal(coco.annToMask(annotation), sample.mask)
-    perfect = [{key: a[key] for key in ("image_id", "category_id", "keypoints")} | {"score": 1} for a in coco.anns.values()]
+    perfect = [
+        {key: a[key] for key in ("image_id", "category_id", "keypoints")} | {"score": 1} for a in coco.anns.values()
+    ]
     scoring = COCOeval(coco, coco.loadRes(perfect), "keypoints")
     scoring.params.kpt_oks_sigmas = np.full(25, 0.05)
     scoring.evaluate(), scoring.accumulate(), scoring.summarize()

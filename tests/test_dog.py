@@ -110,17 +110,26 @@ def test_gaits_have_the_published_footfalls_and_planted_paws(gait, phases, duty)
     assert np.array([paw_gaps(dog) for dog in clip[1:]])[down].max() < 0.006
 
 
-def test_a_clip_changes_between_actions_smoothly():
-    settings = RECIPE.settings({"pose": "sit,trot,on_hip,walk", "frames": 190, "fur": 0, "collar": 0})
-    draws = [RECIPE.draw(index, settings, seed=2) for index in range(190)]
-    clip = np.array([kit.dog(draw).landmarks for draw in draws])
-    assert len({draw.subject().params["pose"] for draw in draws}) > 1
-    height = np.ptp(clip[..., 2])
-    assert np.linalg.norm(np.diff(clip, 2, axis=0), axis=2).max() < 0.2 * height
+@pytest.mark.parametrize(
+    ("actions", "seed"), [("sit,walk", 0), ("stand,sphinx", 1), ("on_hip,sit", 2), ("walk,trot", 3)]
+)
+def test_a_clip_changes_between_actions_smoothly(actions, seed):
+    settings = RECIPE.settings({"pose": actions, "frames": 400, "fps": 80, "fur": 0, "collar": 0, "breed": "labrador"})
+    for clip in range(20):
+        draws = [RECIPE.draw(400 * clip + frame, settings, seed) for frame in range(150, 250)]
+        ends = [kit.dog(draw) and draw.subject().params["pose"] for draw in (draws[0], draws[-1])]
+        if ends[0] != ends[1]:
+            break
+    assert ends[0] != ends[1]
+    landmarks = np.array([kit.dog(draw).landmarks for draw in draws])
+    # A paw that lifts off changes speed by a few centimetres a frame; a leg that snaps round does so by 15 or more.
+    assert np.linalg.norm(np.diff(landmarks, 2, axis=0), axis=2).max() < 0.06
 
 
 def test_the_camera_follows_a_clip_through_a_still_world():
-    frames = list(scenes("sydog", 12, size=32, pose="trot", frames=12, fps=10, indoors=0, ground="sand", collar=0, close_up=0))
+    frames = list(
+        scenes("sydog", 12, size=32, pose="trot", frames=12, fps=10, indoors=0, ground="sand", collar=0, close_up=0)
+    )
     (first, _), (last, draw) = frames[0], frames[-1]
     assert (draw.clip, draw.frame) == (0, 11)
     assert np.linalg.norm(last.camera.position - first.camera.position) > 0.5
@@ -133,7 +142,11 @@ def test_breeds_differ_as_owners_would_expect():
     def build(breed):
         (dog,) = dogs(1, breed=breed, pose="stand", puppy=0, fur=0)
         gap = lambda a, b: np.linalg.norm(dog.landmark(a) - dog.landmark(b))  # noqa: E731
-        return dog.landmark("withers")[2], gap("withers", "tail_root"), gap("nose", "left_eye") / gap("left_eye", "right_eye")
+        return (
+            dog.landmark("withers")[2],
+            gap("withers", "tail_root"),
+            gap("nose", "left_eye") / gap("left_eye", "right_eye"),
+        )
 
     assert len(BREEDS) >= 30
     assert build("great_dane")[0] > 3 * build("chihuahua")[0]
@@ -175,5 +188,8 @@ def test_the_paper_preset():
         assert all(50 <= draw.params["fov"] <= 100 and -20 <= draw.params["brightness"] <= 35 for _, draw in drawn)
     assert [len(names) for names in shapes.values()] == [6, 1, 1] and len(set.union(*shapes.values())) == 8
     labels = annotate(drawn[0][0], 1, 25, 0)
-    low, high = (labels["landmarks"][0].min(axis=0) - 10).clip(0), (labels["landmarks"][0].max(axis=0) + 10).clip(0, 256)
+    low, high = (
+        (labels["landmarks"][0].min(axis=0) - 10).clip(0),
+        (labels["landmarks"][0].max(axis=0) + 10).clip(0, 256),
+    )
     np.testing.assert_allclose(labels["bbox"][0], [*low, *(high - low)], atol=1e-3)

@@ -59,7 +59,9 @@ def test_a_sample_that_always_fails_is_named_after_the_rest_are_stored(fault, ca
 
 def test_an_error_in_a_recipe_points_at_its_line(tmp_path):
     result = run(*RENDER, "-n", COUNT, "-o", tmp_path, env={**os.environ, "FAULT": "raise"})
-    line = (ROOT / "tests/recipes/faulty.py").read_text().splitlines().index('        raise ValueError("no such luck")') + 1
+    line = (ROOT / "tests/recipes/faulty.py").read_text().splitlines().index(
+        '        raise ValueError("no such luck")'
+    ) + 1
     assert_refused(result, f"faulty.py, line {line}: ValueError: no such luck")
     assert [path.name for path in tmp_path.glob("*.h5")] == ["000000000-000000002.h5"]
 

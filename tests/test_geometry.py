@@ -17,7 +17,9 @@ SEEDS = pytest.mark.parametrize("rng", [np.random.default_rng(seed) for seed in 
 @SEEDS
 def test_framing_fills_the_share_asked_for(rng):
     points, fill, size = rng.normal(size=(50, 3)), rng.uniform(0.3, 0.95), (int(rng.integers(50, 400)), 200)
-    camera = kit.Camera.framing(points, rng.uniform(0, 360), rng.uniform(-80, 80), rng.uniform(15, 70), fill, size, rng.uniform(-90, 90))
+    camera = kit.Camera.framing(
+        points, rng.uniform(0, 360), rng.uniform(-80, 80), rng.uniform(15, 70), fill, size, rng.uniform(-90, 90)
+    )
     pixels = camera.project(points) / size
     assert np.ptp(pixels, axis=0).max() == pytest.approx(fill)
     assert abs(pixels - 0.5).max() <= fill / 2 + 1e-9
@@ -41,7 +43,9 @@ def test_a_box_is_tight_even_when_the_frame_cuts_its_subject(rng):
     target = as_target(plank, camera)
     rows, columns = np.nonzero(pixel_layers([target], [1], camera, ["mask"])["mask"])
     x, y, width, height = outline_box([target], camera.size)
-    np.testing.assert_allclose([x, y, x + width, y + height], [columns.min(), rows.min(), columns.max() + 1, rows.max() + 1], atol=2)
+    np.testing.assert_allclose(
+        [x, y, x + width, y + height], [columns.min(), rows.min(), columns.max() + 1, rows.max() + 1], atol=2
+    )
 
 
 @SEEDS
@@ -52,7 +56,9 @@ def test_turning_the_root_moves_a_rig_rigidly(rng):
     pose.turns[0] = rotation = swing(rng.normal(size=3), rng.normal(size=3))
     body = form.posed(pose)
     for name in ("vertices", "joints", "landmarks"):
-        np.testing.assert_allclose(getattr(body, name), (getattr(rest, name) - form.joints[0]) @ rotation.T + form.joints[0], atol=1e-5)
+        np.testing.assert_allclose(
+            getattr(body, name), (getattr(rest, name) - form.joints[0]) @ rotation.T + form.joints[0], atol=1e-5
+        )
 
 
 @SEEDS

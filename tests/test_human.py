@@ -67,7 +67,9 @@ def test_landmarks_stay_anatomical_at_the_extremes(settings):
     assert (np.diff(woman.landmarks[:7, 2]) < 0).all()
     for side, sign in (("left", 1), ("right", -1)):
         assert at(f"{side}_breast_superior")[2] > at(f"{side}_pole_upper")[2] > at(f"{side}_nipple")[2]
-        across = [sign * at(f"{side}_{name}")[1] for name in ("breast_medial", "areola_medial", "nipple", "areola_lateral")]
+        across = [
+            sign * at(f"{side}_{name}")[1] for name in ("breast_medial", "areola_medial", "nipple", "areola_lateral")
+        ]
         assert (np.diff(across) > 0).all()
         # The fold is a hollow: the point lies behind the line from the breast above it to the chest below.
         above, fold = skin[patch(side)[1][-3, 36]], at(f"{side}_inframammary")
@@ -106,7 +108,9 @@ def test_clothes_cover_the_skin_without_being_pierced(garment):
 def test_loose_cloth_bridges_the_cleavage_and_hangs_from_the_bust():
     ((scene, _),) = torsos(1, clothed=1, garment="gown", breast_volume=700, ptosis=0, weight=0)
     woman = scene.subjects[0]
-    cloth = KDTree(np.concatenate([part.vertices for part in woman.parts if part.role == "clothes" and hasattr(part, "faces")]))
+    cloth = KDTree(
+        np.concatenate([part.vertices for part in woman.parts if part.role == "clothes" and hasattr(part, "faces")])
+    )
     assert cloth.query(woman.landmark("left_nipple"))[0] < 0.03
     assert cloth.query(woman.landmark("xiphoid"))[0] > 0.025
     assert cloth.query(woman.landmark("left_costal_margin"))[0] > 0.025
@@ -127,7 +131,11 @@ def test_arms_stay_out_of_the_body(pose, weight):
 
 def test_hair_over_the_shoulders_hides_landmarks():
     assert len(STYLES) >= 8
-    hidden = [code for scene, _ in torsos(4, size=256, hairstyle="over_shoulders", clothed=0, view="frontal") for code in codes(scene).values()]
+    hidden = [
+        code
+        for scene, _ in torsos(4, size=256, hairstyle="over_shoulders", clothed=0, view="frontal")
+        for code in codes(scene).values()
+    ]
     assert hidden.count(3) >= 4
 
 
@@ -149,7 +157,12 @@ def test_val_shares_no_character_design_room_or_viewpoint_with_train():
 
 
 def test_a_clip_moves_smoothly_from_pose_to_pose():
-    job = Job.checked("synhuman", {"frames": 40, "fps": 7, "pose": "arms_down,overhead,on_hips", "clothed": 0, "hairstyle": "afro"}, seed=1, size=16)
+    job = Job.checked(
+        "synhuman",
+        {"frames": 40, "fps": 7, "pose": "arms_down,overhead,on_hips", "clothed": 0, "hairstyle": "afro"},
+        seed=1,
+        size=16,
+    )
     draws = [job.draw(index) for index in range(40)]
     joints = np.array([job.recipe.scene(draw).subjects[0].joints for draw in draws])
     assert len({draw.subject().params["pose"] for draw in draws}) == 2

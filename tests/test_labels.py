@@ -16,7 +16,9 @@ from synthrender.labels.annotate import annotate
 
 @pytest.mark.parametrize("engine", ["cycles", "eevee"])
 def test_markers_land_on_their_labels(engine, tmp_path):
-    samples = synthrender.render(ROOT / "tests/recipes/markers.py", tmp_path, 3, engine=engine, quality="high", workers=1)
+    samples = synthrender.render(
+        ROOT / "tests/recipes/markers.py", tmp_path, 3, engine=engine, quality="high", workers=1
+    )
     errors = []
     for sample in samples:
         light = ((sample.image[..., 1] / 255 + 0.055) / 1.055) ** 2.4
@@ -31,7 +33,9 @@ def test_markers_land_on_their_labels(engine, tmp_path):
 
 
 def test_engines_give_the_same_labels_and_like_pictures(dogs, tmp_path):
-    eevee = synthrender.render("sydog", tmp_path, 2, seed=3, size=48, quality="draft", engine="eevee", workers=1, layers="mask,depth")
+    eevee = synthrender.render(
+        "sydog", tmp_path, 2, seed=3, size=48, quality="draft", engine="eevee", workers=1, layers="mask,depth"
+    )
     cycles = synthrender.open(dogs)[:2]
     assert_same_samples(eevee, cycles, images=False)
     for a, b in zip(eevee, cycles):
@@ -42,7 +46,12 @@ def test_engines_give_the_same_labels_and_like_pictures(dogs, tmp_path):
 
 @pytest.fixture(
     scope="module",
-    params=[("sydog", {"dogs": 2, "fur": 0, "grass_height": 0}), ("sydog", {}), ("synhuman", {"clothed": 1}), ("synhuman", {"clothed": 0})],
+    params=[
+        ("sydog", {"dogs": 2, "fur": 0, "grass_height": 0}),
+        ("sydog", {}),
+        ("synhuman", {"clothed": 1}),
+        ("synhuman", {"clothed": 0}),
+    ],
     ids=["two bare dogs", "furred dog", "clothed torso", "bare torso"],
 )
 def with_passes(request, tmp_path_factory):
@@ -51,7 +60,9 @@ def with_passes(request, tmp_path_factory):
     choices = {"seed": 4, "size": 320, "quality": "draft", "layers": "mask,depth,normal", "settings": settings}
     sample = synthrender.render(recipe, folder / "set", 1, **choices)[0]
     assert run("blend", folder / "set", 0, "-o", folder / "scene.blend").returncode == 0
-    subprocess.run([sys.executable, ROOT / "tests/blender_passes.py", folder / "scene.blend", folder / "passes"], check=True)
+    subprocess.run(
+        [sys.executable, ROOT / "tests/blender_passes.py", folder / "scene.blend", folder / "passes"], check=True
+    )
     return sample, np.load(folder / "passes.npz"), settings
 
 
@@ -117,13 +128,28 @@ def test_a_subject_facing_us_has_its_left_on_our_right(recipe, settings):
         front, back = ("nose", "tail_root") if recipe == "sydog" else ("sternal_notch", "nape")
         assert labels["landmarks_3d"][0, names.index(front), 2] < labels["landmarks_3d"][0, names.index(back), 2]
         for point, name in enumerate(names):
-            assert names[flip[point]] == (name.replace("left", "right") if "left" in name else name.replace("right", "left"))
+            assert names[flip[point]] == (
+                name.replace("left", "right") if "left" in name else name.replace("right", "left")
+            )
             if name.startswith("left"):
                 assert labels["landmarks"][0, point, 0] > labels["landmarks"][0, flip[point], 0], name
 
 
 def test_what_hides_a_landmark():
-    ((scene, _),) = scenes("sydog", 1, pose="stand", breed="samoyed", azimuth=90, elevation=2, indoors=0, ground="sand", clutter=0, toys=0, collar=0, close_up=0)
+    ((scene, _),) = scenes(
+        "sydog",
+        1,
+        pose="stand",
+        breed="samoyed",
+        azimuth=90,
+        elevation=2,
+        indoors=0,
+        ground="sand",
+        clutter=0,
+        toys=0,
+        collar=0,
+        close_up=0,
+    )
     names = scene.subjects[0].rig.landmarks.names
     codes = dict(zip(names, annotate(scene, 1, 25, 0)["occluder"][0]))
     assert codes["left_elbow"] == codes["left_stifle"] == 0, "its own limb and its own fur hide nothing"

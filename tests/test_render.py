@@ -16,7 +16,12 @@ from synthrender.jobs.job import Job
 
 
 def test_a_shard_is_as_documented_and_plain_h5py_reads_it(dogs):
-    assert sorted(contents(dogs)) == ["000000000-000000003.h5", "000000004-000000007.h5", "000000008-000000009.h5", "manifest.json"]
+    assert sorted(contents(dogs)) == [
+        "000000000-000000003.h5",
+        "000000004-000000007.h5",
+        "000000008-000000009.h5",
+        "manifest.json",
+    ]
     with h5py.File(dogs / "000000004-000000007.h5") as shard:
         assert {name: (data.shape[1:], data.dtype.name) for name, data in shard.items() if name != "params"} == {
             **dict.fromkeys(["index", "clip", "frame", "view"], ((), "int64")),

@@ -68,11 +68,15 @@ def left_eye():
 
 def tongue():
     """As it lies in the closed mouth, but at full length; the pose draws it in."""
-    along, around = (a.ravel() for a in np.meshgrid(np.linspace(0, 1, 12) ** 0.7, np.arange(10) * 0.2 * np.pi, indexing="ij"))
+    along, around = (
+        a.ravel() for a in np.meshgrid(np.linspace(0, 1, 12) ** 0.7, np.arange(10) * 0.2 * np.pi, indexing="ij")
+    )
     taper = np.sqrt(1.001 - along**9)
     half, x = (0.012 + 0.006 * along) * taper, 0.365 + 0.11 * along
     groove = 0.002 * np.cos(around) ** 2
-    vertices = np.stack([x, half * np.cos(around), 0.652 + 0.003 * along + 0.0028 * taper * np.sin(around) + groove], axis=1)
+    vertices = np.stack(
+        [x, half * np.cos(around), 0.652 + 0.003 * along + 0.0028 * taper * np.sin(around) + groove], axis=1
+    )
     tip = ramp(x, 0.418, 0.452)
     return Feature(vertices, grid_faces(12, 10, closed=True), {"tongue_1": 1 - tip, "tongue_2": tip}, {"tongue": 1})
 
@@ -80,5 +84,7 @@ def tongue():
 def left_teeth():
     roots = [(0.43, 0.012, 0.008), (0.41, 0.0155, 0.003)]
     for x, y, height in roots:
-        cone = tube([(x + 0.003, y, 0.65 + rise) for rise in (-0.004, height / 2, height)], [0.0025, 0.0016, 2e-4], sides=5)
+        cone = tube(
+            [(x + 0.003, y, 0.65 + rise) for rise in (-0.004, height / 2, height)], [0.0025, 0.0016, 2e-4], sides=5
+        )
         yield Feature(cone.vertices, cone.faces, {"jaw": 1}, {"teeth": 1})

@@ -1,8 +1,8 @@
 """The shape keys: smooth warps of space, so that skin, joints and landmarks move together."""
 
 import numpy as np
-
 from dog.features import EAR_BASE, EYE_CENTRE, GAZE, ear_surface
+
 from synthrender.scene.vectors import X, Y, Z, bell, dot, mix, ramp, reject, unit
 from synthrender.subjects.dog.anatomy import FORELEG, HIND_LEG, NECK, SIDES, TAIL
 
@@ -53,7 +53,9 @@ def _body_keys(points, normals, sides, share, joints):
     up_neck = dot(points - _NECK_BASE, _NECK_AXIS)
     on_neck = ramp(up_neck, -0.14, 0.11) * ramp(up_neck, 0.27, 0.15) * ramp(x, 0.36, 0.29) * ramp(x, -0.03, 0.14)
     on_neck *= 1 - share("ear")
-    fat = 0.024 * trunk * (1 + 0.5 * bell(points, (-0.15, 0, 0.42), (0.15, 1, 1))) + 0.004 * lower_leg * ramp(z, 0.1, 0.3)
+    fat = 0.024 * trunk * (1 + 0.5 * bell(points, (-0.15, 0, 0.42), (0.15, 1, 1))) + 0.004 * lower_leg * ramp(
+        z, 0.1, 0.3
+    )
     # The thigh runs up beside the belly, so the hind leg stretches over more of its height than the foreleg.
     raised = mix(np.interp(z, [0.035, 0.32], [0, 0.285]), np.interp(z, [0.035, 0.43], [0, 0.285]), ramp(x, -0.1, -0.3))
     raised = mix(raised, 0.285, tail)
@@ -68,7 +70,9 @@ def _body_keys(points, normals, sides, share, joints):
         "chest_depth": -_along(Z, 0.05 * belly * bell(points, (0.06, 0, 0), (0.17, 9, 9)))
         + _along(X, 0.03 * trunk * bell(points, (0.24, 0, 0.42), (0.07, 0.07, 0.09))),
         "belly": -_along(Z, 0.06 * belly * bell(points, (-0.19, 0, 0), (0.13, 9, 9))),
-        "neck_length": _along(_NECK_AXIS, np.where(head > 0.98, 0.17, mix(up_neck.clip(0, 0.17) * ramp(x, 0.03, 0.14), 0.17, head))),
+        "neck_length": _along(
+            _NECK_AXIS, np.where(head > 0.98, 0.17, mix(up_neck.clip(0, 0.17) * ramp(x, 0.03, 0.14), 0.17, head))
+        ),
         "neck_thickness": 0.05 * normals * on_neck[:, None],
         "tail_length": (points - off_tail - joints[TAIL[0]]) * tail[:, None],
         "tail_thickness": (off_tail * 0.7 + 0.003 * normals) * (tail_proper * normals.any(axis=1))[:, None],
@@ -78,7 +82,9 @@ def _body_keys(points, normals, sides, share, joints):
 def _head_keys(points, sides, share, masks, joints):
     head = share("head", "jaw", "ear", "tongue")[:, None]
     # Ears ride on the skull as rigid pieces.
-    place = np.where((share("ear") + masks["ear"] > 0)[:, None], EAR_BASE * np.hstack([sides**2, sides, sides**2]), points)
+    place = np.where(
+        (share("ear") + masks["ear"] > 0)[:, None], EAR_BASE * np.hstack([sides**2, sides, sides**2]), points
+    )
     x, y, z = place.T
     folded = np.stack([x, abs(y), z], axis=1)
     out = dot(place - [0.378, 0, 0.68], _MUZZLE_AXIS)
@@ -110,4 +116,7 @@ def _ear_keys(points, masks):
     along, around = masks["ear_along"], masks["ear_around"]
     mirror = np.where(points[:, 1:2] < 0, [1, -1, 1], 1) * masks["ear"][:, None]
     names = {"ear_length": "length", "ear_width": "width", "ear_roundness": "roundness", "ear_flatness": "flatness"}
-    return {key: (ear_surface(along, around, **{name: 1}) - ear_surface(along, around)) * mirror for key, name in names.items()}
+    return {
+        key: (ear_surface(along, around, **{name: 1}) - ear_surface(along, around)) * mirror
+        for key, name in names.items()
+    }

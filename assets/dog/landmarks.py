@@ -1,31 +1,39 @@
 """Ties each landmark to the skin around it. The placements are model-labelled."""
 
 import numpy as np
-
 from dog.features import EAR_AXIS, EAR_BASE, EAR_LENGTH, EYE_CENTRE, EYE_RADIUS, GAZE
+
 from synthrender.scene.vectors import length
 from synthrender.subjects.dog.anatomy import FORELEG, HIND_LEG, LANDMARKS, TAIL
 
 # Rest position on the left side, the part that it is tied to, and the radius of skin that it is tied to.
 _PLACES = {
-    "front_paw": ((0.204, 0.056, 0.013), "foreleg", 0.035),
-    "carpus": ((0.152, 0.057, 0.116), "foreleg", 0.035),
-    "elbow": ((0.158, 0.071, 0.303), "foreleg", 0.055),
-    "rear_paw": ((-0.514, 0.082, 0.016), "hind leg", 0.035),
-    "hock": ((-0.514, 0.074, 0.162), "hind leg", 0.04),
-    "stifle": ((-0.362, 0.074, 0.362), "hind leg", 0.075),
-    "tail_root": ((-0.373, 0, 0.508), "tail", 0.04),
-    "tail_tip": ((-0.715, 0, 0.336), "tail", 0.025),
-    "ear_base": (EAR_BASE + 0.14 * EAR_LENGTH * EAR_AXIS + (0.003, -0.004, 0.002), "ear", 0.03),
-    "ear_tip": (EAR_BASE + 0.89 * EAR_LENGTH * EAR_AXIS, "ear", 0.02),
-    "nose": ((0.454, 0, 0.669), "nose", 0.022),
+    "front_paw": ((0.203, 0.057, 0.012), "foreleg", 0.035),
+    "carpus": ((0.15, 0.057, 0.113), "foreleg", 0.035),
+    "elbow": ((0.156, 0.071, 0.301), "foreleg", 0.055),
+    "rear_paw": ((-0.519, 0.082, 0.016), "hind leg", 0.035),
+    "hock": ((-0.52, 0.075, 0.156), "hind leg", 0.04),
+    "stifle": ((-0.364, 0.078, 0.352), "hind leg", 0.075),
+    "tail_root": ((-0.379, 0, 0.502), "tail", 0.04),
+    "tail_tip": ((-0.708, 0, 0.335), "tail", 0.025),
+    "ear_base": (EAR_BASE + 0.18 * EAR_LENGTH * EAR_AXIS + (0.003, -0.004, 0.002), "ear", 0.03),
+    "ear_tip": (EAR_BASE + 0.87 * EAR_LENGTH * EAR_AXIS, "ear", 0.02),
+    "nose": ((0.452, 0, 0.669), "nose", 0.022),
     "chin": ((0.429, 0, 0.638), "jaw", 0.02),
     "eye": (EYE_CENTRE + 0.9 * EYE_RADIUS * GAZE, "eye", 0.02),
     "withers": ((0.085, 0, 0.555), "skin", 0.035),
     "throat": ((0.292, 0, 0.6), "skin", 0.03),
     "mid_back": ((-0.11, 0, 0.541), "skin", 0.035),
 }
-_PATCH = {"tail_root": 0.075, "ear_base": 0.05, "nose": 0.035, "chin": 0.034, "eye": 0.011, "elbow": 0.06, "stifle": 0.08}
+_PATCH = {
+    "tail_root": 0.075,
+    "ear_base": 0.05,
+    "nose": 0.035,
+    "chin": 0.034,
+    "eye": 0.011,
+    "elbow": 0.06,
+    "stifle": 0.08,
+}
 """Beside its own limb, the skin this near does not hide a landmark."""
 
 

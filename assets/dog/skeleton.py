@@ -8,6 +8,12 @@ JAW_HINGE = (0.306, 0, 0.686)
 ATLAS = (0.279, 0, 0.695)
 _TRUNK = {"chest": 0.09, "back": -0.02, "loin": -0.12, "waist": -0.21, "pelvis": -0.3}
 """Where along x each trunk bone has the skin to itself."""
+_NUDGES = {
+    "upper_leg": np.array([0, 0, 0.012]),
+    "lower_leg": np.array([-0.014, 0, -0.014]),
+    "foot": np.array([0.004, 0, 0.008]),
+}
+"""The source's tibia is a third longer than its femur, and such a leg cannot fold under a sitting dog."""
 _SOURCE_FORELEG = ("scapula", "upper_arm", "lower_arm", "hand", "finger")
 _SOURCE_HIND_LEG = ("upper_leg", "lower_leg", "foot", "toe")
 
@@ -39,5 +45,6 @@ def build_skeleton(vertices, positions, weights):
     for side, suffix in zip(SIDES, "LR"):
         for parent, names, sources in (("chest", FORELEG, _SOURCE_FORELEG), ("pelvis", HIND_LEG, _SOURCE_HIND_LEG)):
             sources = [f"{source}_{suffix}" for source in sources]
-            chain(parent, [f"{side}_{name}" for name in names], map(positions.get, sources), map(weights.get, sources))
+            joints = [positions[source] + _NUDGES.get(source[:-2], 0) for source in sources]
+            chain(parent, [f"{side}_{name}" for name in names], joints, map(weights.get, sources))
     return bones

@@ -46,7 +46,9 @@ def without_ears_and_tongue(vertices, faces):
     ear = length(np.stack([x, abs(y), z], axis=1) - [0.287, 0.052, 0.716]) < 0.037
     ear |= (z > 0.747) | ((z > 0.68) & (abs(y) > 0.057) & (x < 0.32))
     thin = ray_lengths(vertices, faces, vertices, -vertex_normals(vertices, faces)) < 0.006
-    on_tongue = (abs(y) < 0.018) & (x > 0.36) & (z < 0.632) & (z > 0.6065 - 0.4 * (x - 0.42).clip(0) + 0.1 * (0.4 - x).clip(0))
+    on_tongue = (
+        (abs(y) < 0.018) & (x > 0.36) & (z < 0.632) & (z > 0.6065 - 0.4 * (x - 0.42).clip(0) + 0.1 * (0.4 - x).clip(0))
+    )
     tongue = (smoothed((thin & on_tongue).astype(float), mean, 6) > 0.02) & on_tongue | (x > 0.421) & (z < 0.625)
     return filled(vertices, mean, ear | tongue)
 
@@ -62,7 +64,11 @@ def remeshed(vertices, faces):
     work = bmesh.new()
     work.from_object(item, bpy.context.evaluated_depsgraph_get())
     for _ in range(4):
-        long = [e for e in work.edges if e.calc_length() > (0.0105 if e.verts[0].co.z > 0.6 and e.verts[0].co.x > 0.31 else 0.024)]
+        long = [
+            e
+            for e in work.edges
+            if e.calc_length() > (0.0105 if e.verts[0].co.z > 0.6 and e.verts[0].co.x > 0.31 else 0.024)
+        ]
         bmesh.ops.subdivide_edges(work, edges=long, cuts=1)
         bmesh.ops.triangulate(work, faces=work.faces[:])
         flat = [edge for edge in work.edges if edge.calc_face_angle(1) < 0.3]

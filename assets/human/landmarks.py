@@ -1,9 +1,9 @@
 """Ties each landmark to the surface. The placements are model-labelled."""
 
 import numpy as np
+from human.surface import locate
 from scipy import sparse
 
-from human.surface import locate
 from synthrender.subjects.human.anatomy import LANDMARKS, PATCH_LANDMARKS, SIDES, SPOKES
 
 # The side that each is seen from, and its two other coordinates on the unshaped left half.

@@ -20,7 +20,9 @@ def triangles(quads):
 
 
 def _replacing(free, solved):
-    return sparse.diags_array(1.0 * ~free) + sparse.eye_array(len(free), format="csr")[:, free] @ sparse.csr_array(solved)
+    return sparse.diags_array(1.0 * ~free) + sparse.eye_array(len(free), format="csr")[:, free] @ sparse.csr_array(
+        solved
+    )
 
 
 def membrane(quads, free):
@@ -74,7 +76,9 @@ def chart(points):
 def footprint_places(places, sign):
     """Chart coordinates, from places on the unit disc."""
     sideways, up, down = _FOOTPRINT_RADII
-    return (_FOOTPRINT_CENTRE + np.stack([places.real * sideways, places.imag * np.where(places.imag > 0, up, down)], -1)) * [sign, 1]
+    return (
+        _FOOTPRINT_CENTRE + np.stack([places.real * sideways, places.imag * np.where(places.imag > 0, up, down)], -1)
+    ) * [sign, 1]
 
 
 def disc_places(points, sign):

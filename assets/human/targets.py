@@ -52,7 +52,9 @@ def adult_shapes(source):
     }
     keys |= {name: aged(f"macrodetails/universal-female-{{}}-{build}") - average for name, build in builds.items()}
     keys["height"] = aged(f"macrodetails/height/female-{{}}-{_AVERAGE}-maxheight")
-    ideal, uncommon = (aged(f"macrodetails/proportions/female-{{}}-{_AVERAGE}-{kind}proportions") for kind in ("ideal", "uncommon"))
+    ideal, uncommon = (
+        aged(f"macrodetails/proportions/female-{{}}-{_AVERAGE}-{kind}proportions") for kind in ("ideal", "uncommon")
+    )
     keys["proportions"] = (ideal - uncommon) / 2
     for name, stems in _PAIRS.items():
         keys[name] = sum(source.target(f"{stem}-incr") - source.target(f"{stem}-decr") for stem in stems) / 2

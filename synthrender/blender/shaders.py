@@ -82,7 +82,9 @@ def build_material(variant: Variant) -> tuple[Any, Canvas | None]:
         share = graph.out("Math", {0: reflectance, 1: tint.outputs["Alpha"]}, operation="MULTIPLY")
         wetness = {0: tint.outputs["Alpha"], 1: 0.8, 2: 1, 3: roughness, 4: _WET_ROUGHNESS}
         roughness = graph.out("MapRange", wetness)
-        shine = graph.out("BsdfAnisotropic", {"Color": (1, 1, 1, 1), "Roughness": roughness, **normal}, distribution="GGX")
+        shine = graph.out(
+            "BsdfAnisotropic", {"Color": (1, 1, 1, 1), "Roughness": roughness, **normal}, distribution="GGX"
+        )
         surface = graph.out("MixShader", {0: share, 1: surface, 2: shine})
     graph.add("OutputMaterial", {"Surface": surface})
     return material, canvas

@@ -10,7 +10,13 @@ from synthrender.blender.shaders import Variant, build_material
 from synthrender.scene.parts import Mesh, Part, Strands
 from synthrender.scene.vectors import Array
 
-_ATTRIBUTE_FIELDS = {"FLOAT": "value", "INT": "value", "FLOAT2": "vector", "FLOAT_VECTOR": "vector", "FLOAT_COLOR": "color"}
+_ATTRIBUTE_FIELDS = {
+    "FLOAT": "value",
+    "INT": "value",
+    "FLOAT2": "vector",
+    "FLOAT_VECTOR": "vector",
+    "FLOAT_COLOR": "color",
+}
 
 
 def add_object(scene: Any, data: Any) -> Any:

@@ -48,7 +48,9 @@ class Stage:
                 self._pools[key].append(make(self.scene, *arguments))
             return self._pools[key][taken[key] - 1]
 
-        named = [(f"subject{n}.{part.role}", part) for n, subject in enumerate(scene.subjects) for part in subject.parts]
+        named = [
+            (f"subject{n}.{part.role}", part) for n, subject in enumerate(scene.subjects) for part in subject.parts
+        ]
         self._names = {}
         for name, part in [*named, *(("prop", prop) for prop in scene.props)]:
             if len(part.faces if isinstance(part, Mesh) else part.points):

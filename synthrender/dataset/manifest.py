@@ -51,7 +51,9 @@ class Manifest:
         try:
             fields = json.loads(path.read_bytes())
             if fields["format_version"] > FORMAT_VERSION:
-                raise SynthrenderError(f"{folder} has format {fields['format_version']}; upgrade synthrender to read it")
+                raise SynthrenderError(
+                    f"{folder} has format {fields['format_version']}; upgrade synthrender to read it"
+                )
             return cls(**fields)
         except OSError as error:
             raise SynthrenderError(f"cannot read {path}: {error.strerror}") from None

@@ -30,7 +30,11 @@ class Dataset(Sequence[Sample]):
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder).expanduser().absolute()
         self.manifest = Manifest.read(self.folder)
-        self.landmark_names, self.edges, self.flip = self.manifest.landmark_names, self.manifest.edges, self.manifest.flip
+        self.landmark_names, self.edges, self.flip = (
+            self.manifest.landmark_names,
+            self.manifest.edges,
+            self.manifest.flip,
+        )
         self.spans = stored_spans(self.folder)
         self.missing = gaps(self.spans, self.manifest.count)
         # Per shard that adds samples: the position of the first that it adds, its span, and that sample's row.
@@ -50,7 +54,9 @@ class Dataset(Sequence[Sample]):
     def shortfall(self) -> str | None:
         if not self.missing:
             return None
-        lacking = f"{sum(map(len, self.missing))} of {self.manifest.count} samples are missing ({describe(self.missing)})"
+        lacking = (
+            f"{sum(map(len, self.missing))} of {self.manifest.count} samples are missing ({describe(self.missing)})"
+        )
         return f"{self.folder} is incomplete: {lacking}; run the render command again"
 
     def __len__(self) -> int:

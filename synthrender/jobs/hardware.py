@@ -38,7 +38,10 @@ def choose(worker: Worker, engine: str, device: str) -> Hardware:
     return Hardware("cycles", len(gpus), f"Cycles on {', '.join(gpus) or 'the CPU'}{note}")
 
 
-SOFTWARE_GL = {"LIBGL_ALWAYS_SOFTWARE": "1", "__EGL_VENDOR_LIBRARY_FILENAMES": "/usr/share/glvnd/egl_vendor.d/50_mesa.json"}
+SOFTWARE_GL = {
+    "LIBGL_ALWAYS_SOFTWARE": "1",
+    "__EGL_VENDOR_LIBRARY_FILENAMES": "/usr/share/glvnd/egl_vendor.d/50_mesa.json",
+}
 
 
 def _opengl(software: bool = False) -> tuple[str | None, bool]:

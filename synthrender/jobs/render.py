@@ -71,7 +71,9 @@ def render(
     require_writable(folder)
 
     with ExitStack() as stack:
-        crew = stack.enter_context(Crew(job, manifest.engine if manifest else engine, device, workers, timeout, total or 1))
+        crew = stack.enter_context(
+            Crew(job, manifest.engine if manifest else engine, device, workers, timeout, total or 1)
+        )
         wanted = Manifest(**identity, **crew.skeleton, engine=crew.hardware.engine, count=count, shard_size=shard_size)
         manifest = claim(folder, wanted, identity if engine == "auto" else {**identity, "engine": engine})
         if manifest.engine != crew.hardware.engine:

@@ -43,7 +43,9 @@ def vary(rng: np.random.Generator, color: Array, amount: float = 0.2) -> Array:
 def dye(rng: np.random.Generator, vividness: float = 0.5) -> Array:
     """The colour of something made: often white, grey or black, otherwise any hue."""
     saturation = rng.uniform(0.25, 0.8) if rng.random() < vividness else rng.uniform(0, 0.25)
-    return to_linear(colorsys.hsv_to_rgb(rng.random(), saturation, rng.uniform(0.15 + 0.1 * saturation, 0.92 - 0.25 * saturation)))
+    return to_linear(
+        colorsys.hsv_to_rgb(rng.random(), saturation, rng.uniform(0.15 + 0.1 * saturation, 0.92 - 0.25 * saturation))
+    )
 
 
 def daylight(warmth: float) -> Array:

@@ -58,7 +58,9 @@ def box(centre: ArrayLike, size: ArrayLike, color: Color = "white", material: Ma
     return Mesh(vertices, faces, linear(color), material, uv, smooth=False)
 
 
-def tube(path: ArrayLike, radius: ArrayLike, color: Color = "white", material: Material = MATTE, sides: int = 8) -> Mesh:
+def tube(
+    path: ArrayLike, radius: ArrayLike, color: Color = "white", material: Material = MATTE, sides: int = 8
+) -> Mesh:
     """An open tube along a path, with one radius or one per point."""
     path = np.asarray(path, float)
     along = unit(np.gradient(path, axis=0))

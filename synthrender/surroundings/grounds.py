@@ -50,12 +50,18 @@ def grass(draw: Draw, lawn: Mesh, camera: Camera, centre: Array, radius: float) 
     tufts = solid_noise(rng, home, 0.12)
     lean = rng.normal(0, 0.38, (count, 3)) * [1, 1, 0]
     roots = ((home - centre + radius) % (2 * radius) - radius + centre) * [1, 1, 0]
-    tall = height * np.exp(0.25 * tufts + rng.normal(0, 0.25, count)) * ramp(length((roots - centre) * [1, 1, 0]), radius, 0.6 * radius)
+    tall = (
+        height
+        * np.exp(0.25 * tufts + rng.normal(0, 0.25, count))
+        * ramp(length((roots - centre) * [1, 1, 0]), radius, 0.6 * radius)
+    )
     tall *= ramp(length((roots - camera.position) * [1, 1, 0]), 0.25, 0.6)
     along = np.array([0, 0.55, 1])[:, None]
     points = roots[:, None] + tall[:, None, None] * (along * Z + along**2 * lean[:, None])
     soil = ((lawn.material.texture[::8, ::8] / 255) ** 2.2).mean(axis=(0, 1)) * lawn.colors.mean(axis=0)
-    colors = soil * np.exp(rng.normal(0, 0.22, (count, 1)) + (0.12 * tufts + rng.gamma(1, 0.12, count))[:, None] * [1.4, 0.9, 0.8])
+    colors = soil * np.exp(
+        rng.normal(0, 0.22, (count, 1)) + (0.12 * tufts + rng.gamma(1, 0.12, count))[:, None] * [1.4, 0.9, 0.8]
+    )
     radii = np.tile(np.array([1, 0.85, 0.15]) * 0.0016 * radius * np.sqrt(_BLADES / count), (count, 1))
     blades = Strands(points, radii, colors[:, None] * (0.6 + 0.85 * along), unit(Z + 0.8 * lean))
     return [blades.subset(tall > 0.003, shadows=False)]

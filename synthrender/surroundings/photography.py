@@ -11,7 +11,9 @@ from synthrender.scene.scene import Film
 from synthrender.scene.vectors import Array, Z
 
 CAMERA_OPTIONS: list[Option] = [
-    Range("azimuth", (-180, 180), "degrees round the subject: 0 faces it, 90 is on its left", limits=(-360, 360), bell=3.6),
+    Range(
+        "azimuth", (-180, 180), "degrees round the subject: 0 faces it, 90 is on its left", limits=(-360, 360), bell=3.6
+    ),
     Range("elevation", (1, 55), "degrees above the subject; the camera stays above ground", limits=(-30, 89), skew=1.8),
     Range("fov", (18, 55), "field of view in degrees", limits=(5, 140)),
     Range("roll", (-9, 9), "degrees that the camera is tilted", limits=(-180, 180), bell=2.5),
@@ -44,7 +46,9 @@ def photographer(draw: Draw, outline: Array, interest: Array | None = None) -> C
         interest = outline.mean(axis=0) if interest is None else interest
         outline = interest + (outline - interest) * rng.uniform(0.55, 0.85)
     offset = rng.uniform(-0.5, 0.5, 2) * max(1 - fill, 0)
-    camera = Camera.framing(outline, draw["azimuth"], draw["elevation"], draw["fov"], fill, draw.size, draw["roll"], offset)
+    camera = Camera.framing(
+        outline, draw["azimuth"], draw["elevation"], draw["fov"], fill, draw.size, draw["roll"], offset
+    )
     camera = camera.moved(Z * np.maximum(_LOWEST_LENS - camera.position[2], 0))
     return replace(camera, aperture=draw["depth_of_field"] * camera.focus)
 

@@ -28,8 +28,22 @@ PLACE_OPTIONS: list[Option] = [
     *SKY_OPTIONS,
 ]
 Maker = Callable[[np.random.Generator], list[Mesh]]
-_OUTDOORS: dict[Maker, float] = {props.bush: 4, props.tree: 2, props.rock: 1.5, props.person: 1.5, props.table: 1, props.pot: 1}
-_INDOORS: dict[Maker, float] = {props.table: 3, props.shelves: 2, props.crate: 2, props.cushion: 2, props.sofa: 1.5, props.person: 1}
+_OUTDOORS: dict[Maker, float] = {
+    props.bush: 4,
+    props.tree: 2,
+    props.rock: 1.5,
+    props.person: 1.5,
+    props.table: 1,
+    props.pot: 1,
+}
+_INDOORS: dict[Maker, float] = {
+    props.table: 3,
+    props.shelves: 2,
+    props.crate: 2,
+    props.cushion: 2,
+    props.sofa: 1.5,
+    props.person: 1,
+}
 _SEAT_HEIGHT = 0.42
 
 
@@ -98,16 +112,28 @@ class _Site:
     def rug(self) -> list[Mesh]:
         self.level = -0.004
         rug = box((0, 0, 0.002), (*self.rng.uniform(1, 2.6, 2), 0.004))
-        return self._put([props.upholstered(self.rng, rug)], self.focus + self.rng.normal(0, 0.3, 3) * [1, 1, 0], self.rng.uniform(0, 90))
+        return self._put(
+            [props.upholstered(self.rng, rug)],
+            self.focus + self.rng.normal(0, 0.3, 3) * [1, 1, 0],
+            self.rng.uniform(0, 90),
+        )
 
     def walls(self) -> list[Mesh]:
         color = mix(rgb("#ddd6c8"), dye(self.rng), self.rng.random() ** 2)
         yaw = self.azimuth + self.rng.uniform(-80, -10)
         span = 14 + 4 * self.radius
-        return [mesh for side in (yaw, yaw + 90) for mesh in self._beyond(props.wall(self.rng, span, color), side, self.rng.uniform(0.05, 1.6))]
+        return [
+            mesh
+            for side in (yaw, yaw + 90)
+            for mesh in self._beyond(props.wall(self.rng, span, color), side, self.rng.uniform(0.05, 1.6))
+        ]
 
     def fence(self) -> list[Mesh]:
-        return self._beyond(props.fence(self.rng, 16 + 4 * self.radius), self.azimuth + self.rng.normal(0, 28), 0.15 + self.rng.gamma(1.3, 1.5))
+        return self._beyond(
+            props.fence(self.rng, 16 + 4 * self.radius),
+            self.azimuth + self.rng.normal(0, 28),
+            0.15 + self.rng.gamma(1.3, 1.5),
+        )
 
     def behind(self, maker: Maker) -> list[Mesh]:
         meshes = maker(self.rng)
@@ -123,7 +149,10 @@ class _Site:
         meshes = maker(self.rng)
         for _ in range(6):
             spot = self.focus + heading(self.rng.uniform(0, 360)) * self.view_radius * self.rng.uniform(0.3, 1.1)
-            if min(length(self.track - spot).min(), length(self.camera.position - spot) - 0.25) > _radius(meshes) + 0.025:
+            if (
+                min(length(self.track - spot).min(), length(self.camera.position - spot) - 0.25)
+                > _radius(meshes) + 0.025
+            ):
                 return self._put(meshes, spot, self.rng.uniform(0, 360))
         return []
 

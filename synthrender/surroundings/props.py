@@ -16,7 +16,9 @@ Rng = np.random.Generator
 
 
 def dressed(mesh: Mesh, name: str, rng: Rng, repeats: float = 1) -> Mesh:
-    return replace(mesh, material=Material(texture=texture(name, rng)), uv=None if mesh.uv is None else mesh.uv * repeats)
+    return replace(
+        mesh, material=Material(texture=texture(name, rng)), uv=None if mesh.uv is None else mesh.uv * repeats
+    )
 
 
 def _timber(rng: Rng) -> Array:
@@ -32,7 +34,10 @@ def toy(rng: Rng) -> list[Mesh]:
         path = np.column_stack([np.linspace(-2, 2, 7), rng.normal(0, 0.2, 7), np.full(7, 0.4)]) * size
         return [tube(path, size * np.array([0, 0.5, 0.25, 0.25, 0.25, 0.5, 0]), dye(rng, 0.8))]
     color = dye(rng, 0.7)
-    lumps = [ball((*rng.normal(0, 0.7 * size, 2), 0.6 * size), size * rng.uniform(0.4, 0.9, 3), color, segments=8) for _ in range(5)]
+    lumps = [
+        ball((*rng.normal(0, 0.7 * size, 2), 0.6 * size), size * rng.uniform(0.4, 0.9, 3), color, segments=8)
+        for _ in range(5)
+    ]
     return [merge(lumps)]
 
 
@@ -44,7 +49,9 @@ def pot(rng: Rng) -> list[Mesh]:
 
 
 def rock(rng: Rng) -> list[Mesh]:
-    stone = _lumpy(rng, ball((0, 0, 0.03), rng.uniform(0.08, 0.3) * rng.uniform(0.6, 1, 3), vary(rng, np.full(3, 0.7))), 0.12)
+    stone = _lumpy(
+        rng, ball((0, 0, 0.03), rng.uniform(0.08, 0.3) * rng.uniform(0.6, 1, 3), vary(rng, np.full(3, 0.7))), 0.12
+    )
     return [dressed(stone, "concrete", rng, 0.7)]
 
 
@@ -56,7 +63,9 @@ def bush(rng: Rng) -> list[Mesh]:
 
 def tree(rng: Rng) -> list[Mesh]:
     path = np.column_stack([rng.normal(0, 0.04, (6, 2)).cumsum(axis=0), [0, 0.2, 1, 2, 3, 6]])
-    trunk = tube(path, rng.uniform(0.05, 0.25) * np.array([1.4, 1.05, 1, 0.9, 0.8, 0.5]), np.full(3, rng.uniform(0.25, 0.7)))
+    trunk = tube(
+        path, rng.uniform(0.05, 0.25) * np.array([1.4, 1.05, 1, 0.9, 0.8, 0.5]), np.full(3, rng.uniform(0.25, 0.7))
+    )
     return [dressed(trunk, "dry_mud", rng, 2)]
 
 
@@ -106,15 +115,25 @@ def sofa(rng: Rng, depth: float = 0.3, width: float = 0.8, seat: float = 0.42) -
     pieces = [
         box((0, 0, seat / 2), (2 * depth, 2 * width, seat)),
         ball((depth, 0, seat - 0.09), (0.1, width, 0.09), squareness=0.5),
-        *(ball((-depth - 0.13, y * width / 2, seat + 0.16), (0.14, width * 0.53, 0.36), squareness=0.55) for y in (-1, 1)),
-        *(ball((0, y * (width + 0.11), seat / 2 + 0.1), (depth + 0.1, 0.12, seat / 2 + 0.1), squareness=0.6) for y in (-1, 1)),
+        *(
+            ball((-depth - 0.13, y * width / 2, seat + 0.16), (0.14, width * 0.53, 0.36), squareness=0.55)
+            for y in (-1, 1)
+        ),
+        *(
+            ball((0, y * (width + 0.11), seat / 2 + 0.1), (depth + 0.1, 0.12, seat / 2 + 0.1), squareness=0.6)
+            for y in (-1, 1)
+        ),
     ]
     return [upholstered(rng, replace(merge(pieces), smooth=True))]
 
 
 def upholstered(rng: Rng, mesh: Mesh) -> Mesh:
     if rng.random() < 0.4:
-        return dressed(mesh, "ornament", rng, rng.uniform(0.7, 2)) if rng.random() < 0.5 else dressed(replace(mesh, colors=dye(rng) ** 0.4), "ornament", rng)
+        return (
+            dressed(mesh, "ornament", rng, rng.uniform(0.7, 2))
+            if rng.random() < 0.5
+            else dressed(replace(mesh, colors=dye(rng) ** 0.4), "ornament", rng)
+        )
     return dressed(replace(mesh, colors=dye(rng, 0.4)), "carpet", rng, 2)
 
 
@@ -144,7 +163,9 @@ def wall(rng: Rng, length: float, color: Array) -> list[Mesh]:
         pieces += [box((0, spot, 1.02), (0.05, 0.98, 2.04), trim), box((0.01, spot, 1), (0.05, 0.8, 1.96), trim * 0.7)]
     else:
         cloth = dye(rng)
-        pieces += [tube([(0.03, y, 0.05), (0.03, y, 2.4)], rng.uniform(0.04, 0.06), cloth) for y in spot + np.arange(9) * 0.09]
+        pieces += [
+            tube([(0.03, y, 0.05), (0.03, y, 2.4)], rng.uniform(0.04, 0.06), cloth) for y in spot + np.arange(9) * 0.09
+        ]
     # With no shadow, a wall lets the room's light in.
     return [replace(merge(pieces), shadows=False)]
 

@@ -35,7 +35,10 @@ _ELEVATIONS = {
     "held out": {"clinical": [(-8, -4), (4, 9)], "handheld": [(-10, -4), (4, 9), (17, 22)]},
 }
 _HELD_OUT_AZIMUTHS, _HELD_OUT_WIDTH = np.arange(-157.5, 180, 45), 6
-_HDRIS = {"train": ("apartment", "hall", "lab", "studio", "warehouse", "bridge"), "held out": ("lobby", "workshop", "esplanade")}
+_HDRIS = {
+    "train": ("apartment", "hall", "lab", "studio", "warehouse", "bridge"),
+    "held out": ("lobby", "workshop", "esplanade"),
+}
 _ROOMS = {"train": (0, 400), "val": (400, 500), "test": (500, 600)}
 
 
@@ -80,7 +83,9 @@ def room(draw: Draw, camera: Camera) -> Place:
     lamps = [replace(lamp, position=rotation @ lamp.position) for lamp in lamps]
     if draw["flash"]:
         lamps.append(flash(draw.stream("flash"), camera, 0.6))
-    return Place(hdri(light, facing + 36 + rng.normal(0, 50), ambient), [part.moved(rotation=rotation) for part in parts], lamps)
+    return Place(
+        hdri(light, facing + 36 + rng.normal(0, 50), ambient), [part.moved(rotation=rotation) for part in parts], lamps
+    )
 
 
 Furnishing = tuple[list[Part], list[Light], float]
@@ -98,7 +103,11 @@ def _clinic(rng: np.random.Generator) -> Furnishing:
     color = vary(rng, rgb(pick(rng, ["#5f8fc0", "#3c62a8", "#c9ccd0", "#7d8590", "#1c1d22", "#d8d4c8", "#5f9c8c"])))
     wall = replace(box((-rng.uniform(0.5, 1), 0, 1.5), (0.1, 12, 3), color), shadows=False)
     spread, level = rng.uniform(30, 55), rng.uniform(0.3, 0.6)
-    lamps = [_lamp(side * spread, 15, level, 0.4) for side in (-1, 1)] if rng.random() < 0.6 else [_lamp(rng.normal(0, 30), 55, 1, 0.5)]
+    lamps = (
+        [_lamp(side * spread, 15, level, 0.4) for side in (-1, 1)]
+        if rng.random() < 0.6
+        else [_lamp(rng.normal(0, 30), 55, 1, 0.5)]
+    )
     return [wall, _floor(rgb("#a8aaa8"))], lamps, rng.uniform(0.35, 0.8)
 
 
@@ -120,8 +129,18 @@ def _home(rng: np.random.Generator) -> Furnishing:
         furniture = pick(rng, [props.shelves, props.shelves, props.sofa, props.table])(rng)
         meshes += [mesh.moved((0.5 - depth, y + rng.normal(0, 0.2), 0)) for mesh in furniture]
     for y in rng.normal(0, 1, 2):
-        frame = props.dressed(box((0.04 - depth, y, rng.uniform(1.3, 1.7)), (0.03, *rng.uniform(0.3, 0.7, 2))), "ornament", rng)
+        frame = props.dressed(
+            box((0.04 - depth, y, rng.uniform(1.3, 1.7)), (0.03, *rng.uniform(0.3, 0.7, 2))), "ornament", rng
+        )
         meshes.append(frame)
     floor = props.dressed(box((0, 0, -0.05), (14, 14, 0.1)), pick(rng, ["wood", "tiles"]), rng, 0.6)
-    lamps = [_lamp(rng.normal(0, 50), rng.uniform(10, 60), rng.uniform(0.3, 0.8), rng.uniform(0.08, 0.4), rng.uniform(-0.2, 0.7))]
+    lamps = [
+        _lamp(
+            rng.normal(0, 50),
+            rng.uniform(10, 60),
+            rng.uniform(0.3, 0.8),
+            rng.uniform(0.08, 0.4),
+            rng.uniform(-0.2, 0.7),
+        )
+    ]
     return [*(mesh.moved(rotation=turn(2, yaw)) for mesh in meshes), floor], lamps, rng.uniform(0.6, 1.1)

@@ -16,11 +16,24 @@ from synthrender.scene.vectors import Array, heading, mix, ramp
 OUTDOOR_HDRIS = ("city", "dawn", "forest", "night", "park", "sky", "sunrise", "sunset", "venice")
 INDOOR_HDRIS = ("apartment", "bridge", "esplanade", "hall", "lab", "lobby", "studio", "warehouse", "workshop")
 _NAMES = ["procedural", *OUTDOOR_HDRIS, *INDOOR_HDRIS]
-_OUTDOORS = {"procedural": 9, "city": 2, "forest": 2, "park": 1.5, "sky": 1.5, "sunset": 1.5, "sunrise": 0.7, "venice": 0.7, "dawn": 0.3, "night": 0.3}
+_OUTDOORS = {
+    "procedural": 9,
+    "city": 2,
+    "forest": 2,
+    "park": 1.5,
+    "sky": 1.5,
+    "sunset": 1.5,
+    "sunrise": 0.7,
+    "venice": 0.7,
+    "dawn": 0.3,
+    "night": 0.3,
+}
 
 SKY_OPTIONS: list[Option] = [
     Choice("sky", _OUTDOORS, "the sky outdoors: an HDRI, or procedural", names=_NAMES),
-    Choice("room_light", dict.fromkeys(INDOOR_HDRIS, 1) | {"apartment": 4}, "the HDRI that lights a room", names=_NAMES),
+    Choice(
+        "room_light", dict.fromkeys(INDOOR_HDRIS, 1) | {"apartment": 4}, "the HDRI that lights a room", names=_NAMES
+    ),
     Range("sun_height", (15, 70), "degrees, in a procedural sky", limits=(0, 90)),
     Range("cloud", (0, 1), "clear to overcast, in a procedural sky", limits=(0, 1)),
     Share("flash", 0.3, "indoor pictures taken with flash; a fifth as many outdoors"),
@@ -59,4 +72,6 @@ def _painted_sky(rng: np.random.Generator, cloud: float) -> Array:
     clouds = tiling_noise(rng, 256, 7, 3.5, 0.7)[:128, :, None]
     heavens = mix(clear, 1.15 - 0.14 * clouds, ramp(clouds + 5 * cloud - 2.2, -0.5, 0.8))
     treetops = 0.04 + 0.02 * tiling_noise(rng, 256, 5, rough=1)[0, :, None]
-    return mix(np.array([0.07, 0.1, 0.05]) * np.exp(0.3 * clouds), heavens, ramp(height, treetops - 0.01, treetops + 0.01))
+    return mix(
+        np.array([0.07, 0.1, 0.05]) * np.exp(0.3 * clouds), heavens, ramp(height, treetops - 0.01, treetops + 0.01)
+    )

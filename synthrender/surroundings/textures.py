@@ -37,7 +37,9 @@ def _lit(colors: Array, height: Array, strength: float = 1) -> Array:
 def _cells(rng: Rng, across: int, jitter: float, warp: float) -> tuple[Array, Array]:
     """For each pixel, its cell and its distance from the cell's edge, in cells."""
     seeds = (np.mgrid[:across, :across].reshape(2, -1).T + rng.uniform(-jitter, jitter, (across**2, 2))) % across
-    pixels = (np.stack([_U, _V], axis=-1) * across + warp * np.stack([_noise(rng, 20), _noise(rng, 20)], axis=-1)) % across
+    pixels = (
+        np.stack([_U, _V], axis=-1) * across + warp * np.stack([_noise(rng, 20), _noise(rng, 20)], axis=-1)
+    ) % across
     distances, cells = KDTree(seeds, boxsize=across).query(pixels, 2)
     return cells[..., 0], distances[..., 1] - distances[..., 0]
 
@@ -59,7 +61,9 @@ def _strewn(rng: Rng, base: Array, palette: list[str], outline: Array, size: flo
     picture = Image.fromarray(to_bytes(to_srgb(np.pad(base, ((32, 32), (32, 32), (0, 0)), "wrap"))))
     pen = ImageDraw.Draw(picture, "RGBA")
     depth = np.linspace(0.45, 1.1, count)[:, None] * np.exp(rng.normal(0, 0.25, (count, 1)))
-    colors = to_bytes(to_srgb(np.array([vary(rng, rgb(name)) for name in palette])[rng.integers(len(palette), size=count)] * depth))
+    colors = to_bytes(
+        to_srgb(np.array([vary(rng, rgb(name)) for name in palette])[rng.integers(len(palette), size=count)] * depth)
+    )
     turns = np.exp(1j * rng.uniform(0, 7, (count, 1))) * rng.uniform(0.6, 1.2, (count, 1)) * size
     shapes = outline * turns + rng.uniform(32, SIDE + 32, (count, 2)) @ np.array([[1], [1j]])
     for shape, color in zip(shapes.view(float), colors.tolist()):
@@ -78,7 +82,9 @@ _LOBED_LEAF = np.exp(2j * np.pi * np.arange(10) / 10) * [1, 0.5, 0.9, 0.45, 0.65
 
 def grass(rng: Rng) -> Array:
     soil = _between(rng, "#3c5222", "#5c6a30", _noise(rng, 40))
-    blades = _strewn(rng, soil, ["#5f7c3e", "#728a48", "#4f6e38", "#94965f"], np.array([-1, 0.1j, 1, -0.1j]), 6, 7000, False)
+    blades = _strewn(
+        rng, soil, ["#5f7c3e", "#728a48", "#4f6e38", "#94965f"], np.array([-1, 0.1j, 1, -0.1j]), 6, 7000, False
+    )
     return blades * np.exp(0.16 * _noise(rng, 22))[..., None]
 
 
@@ -106,18 +112,26 @@ def dry_mud(rng: Rng) -> Array:
 def cobble(rng: Rng) -> Array:
     cells, edge = _cells(rng, 12, 0.22, 0.02)
     stones = _shades(rng, vary(rng, rgb("#8b8580")), cells, 0.2)
-    return _lit(mix(rgb("#423c33"), stones, ramp(edge, 0.04, 0.14)[..., None]), 1.5 * ramp(edge, 0, 0.4) + 0.2 * _noise(rng, 4))
+    return _lit(
+        mix(rgb("#423c33"), stones, ramp(edge, 0.04, 0.14)[..., None]), 1.5 * ramp(edge, 0, 0.4) + 0.2 * _noise(rng, 4)
+    )
 
 
 def pebbles(rng: Rng) -> Array:
     stone = np.exp(2j * np.pi * np.arange(9) / 9)
     palette = ["#a39d95", "#bdb5a8", "#77736f", "#9c8770"]
-    heap = _strewn(rng, _between(rng, "#3a352f", "#575049", _noise(rng, 4)), palette, stone.real + 0.7j * stone.imag, 6, 5000, True)
+    heap = _strewn(
+        rng, _between(rng, "#3a352f", "#575049", _noise(rng, 4)), palette, stone.real + 0.7j * stone.imag, 6, 5000, True
+    )
     return _lit(heap, _noise(rng, 3), 0.15)
 
 
 def sand(rng: Rng) -> Array:
-    return _lit(_between(rng, "#b8a382", "#cdbb9a", _noise(rng, 60)), 2.2 * _noise(rng, 22, 1.6, 0.12) + 0.15 * _noise(rng, 1), 0.4)
+    return _lit(
+        _between(rng, "#b8a382", "#cdbb9a", _noise(rng, 60)),
+        2.2 * _noise(rng, 22, 1.6, 0.12) + 0.15 * _noise(rng, 1),
+        0.4,
+    )
 
 
 def snow(rng: Rng) -> Array:

@@ -47,4 +47,6 @@ class Source:
         for slot, box in enumerate(sample.bbox.astype(float)):
             if box[2] > 0 and box[3] > 0:
                 visibility = sample.visibility[slot]
-                yield Instance(slot, np.where(visibility[:, None], sample.landmarks[slot].astype(float), 0), visibility, box)
+                yield Instance(
+                    slot, np.where(visibility[:, None], sample.landmarks[slot].astype(float), 0), visibility, box
+                )

@@ -7,7 +7,9 @@ import numpy as np
 from synthrender.scene.vectors import mix
 from synthrender.subjects.dog.traits import FUR, TRAITS
 
-_BUILD = "weight leg_length leg_thickness body_length chest_width chest_depth belly neck_length neck_thickness head_size"
+_BUILD = (
+    "weight leg_length leg_thickness body_length chest_width chest_depth belly neck_length neck_thickness head_size"
+)
 _BUILDS = {
     "racy": (-0.25, 0.12, 0.03, -0.05, -0.02, 0.6, -0.3, 0.08, 0.03, 0.0),
     "lean": (0.0, 0.0, 0.27, -0.15, 0.16, 0.3, 0.25, -0.17, 0.25, 0.15),
@@ -172,6 +174,8 @@ def individual(rng: np.random.Generator, breed: str, other: str, puppy: bool, co
     for name, about in TRAITS.items():
         value = traits[name] + youth * _PUPPY.get(name, 0)
         chance = rng.normal()
-        value = value + about.spread * chance if about.spread else value * np.exp(grooming + 0.12 * chance - 0.3 * youth)
+        value = (
+            value + about.spread * chance if about.spread else value * np.exp(grooming + 0.12 * chance - 0.3 * youth)
+        )
         traits[name] = float(np.clip(value, about.low, about.high))
     return traits

@@ -4,15 +4,15 @@ import numpy as np
 
 from synthrender.recipe.draw import Draw
 from synthrender.recipe.options import Choice, Option, Range, Share, pick
-from synthrender.scene.parts import Part, Strands
-from synthrender.scene.rig import Body
+from synthrender.scene.parts import Part
 from synthrender.scene.scene import Subject
-from synthrender.scene.vectors import Array, X, mix
+from synthrender.scene.vectors import Array, X
 from synthrender.subjects.dog import fur, gear
 from synthrender.subjects.dog.anatomy import dog_rig
 from synthrender.subjects.dog.breeds import BREEDS, COATS, individual
 from synthrender.subjects.dog.motion import ACTIONS, Motion
 from synthrender.subjects.dog.patterns import COLORS, PATTERNS, coat_colors
+from synthrender.subjects.dog.placement import on_folded_legs, out_to_the_coat
 from synthrender.subjects.dog.posing import Expression, Poser
 from synthrender.subjects.dog.sites import Sites, coat_sites
 from synthrender.subjects.dog.skin import skin
@@ -20,7 +20,7 @@ from synthrender.subjects.dog.traits import SHAPE, TRAITS
 
 _LEGS = ("left_fore", "right_fore", "left_hind", "right_hind")
 _POSES = {
-    "stand": 33, "sit": 17, "sit_askew": 5, "paw_raised": 2, "sphinx": 7, "on_hip": 12, "head_on_paws": 2.5,
+    "stand": 35, "sit": 17, "sit_askew": 5, "paw_raised": 2, "sphinx": 7, "on_hip": 12, "head_on_paws": 2.5,
     "on_side": 2, "curled": 1.5, "bow": 1, "sniff": 1.5, "walk": 7, "trot": 4, "pace": 0.5,
     "transverse_gallop": 1.5, "rotary_gallop": 1, "jump": 1,
 }  # fmt: skip
@@ -30,14 +30,14 @@ _EIGHT_SHAPES = {
     "test": ("boxer",),
 }
 _SECONDS_PER_ACTION = 2.5
-_COATED_TIPS = {"tail_tip": (0.55, 0.035), "left_ear_tip": (0.6, 0.025), "right_ear_tip": (0.6, 0.025), "chin": (0.6, 0.018)}
-"""People mark these where the coat ends. Each moves by this share of the fur that grows within this distance."""
 
 DOG_OPTIONS: list[Option] = [
     Choice("breed", list(BREEDS), "the dog's breed", individual=True),
     Share("mixed", 0.2, "dogs with a second parent breed, drawn from the same breeds", individual=True),
     Share("puppy", 0.1, "puppies", individual=True),
-    Choice("shapes", ["breeds"], "eight: SyDog's fixed shapes, split 6/1/1", names=["breeds", "eight"], individual=True),
+    Choice(
+        "shapes", ["breeds"], "eight: SyDog's fixed shapes, split 6/1/1", names=["breeds", "eight"], individual=True
+    ),
     Choice("coat", None, "the kind of fur, in place of the breed's", names=list(COATS), individual=True),
     Choice("color", None, "the coat's main colour, in place of the breed's", names=list(COLORS), individual=True),
     Choice("pattern", None, "the coat's pattern, in place of the breed's", names=list(PATTERNS), individual=True),
@@ -64,7 +64,7 @@ def dog(draw: Draw, slot: int = 0, viewer: tuple[float, float] | None = None) ->
     """
     own = draw.subject(slot)
     traits, poser, motion = _living(own)
-    moment = motion.at(draw.time, poser.legs.paw_height)
+    moment = motion.at(draw.time)
     own.note(pose=moment.action, travel=moment.travel)
     body = poser.body(moment, _expression(own, viewer))
 
@@ -72,11 +72,11 @@ def dog(draw: Draw, slot: int = 0, viewer: tuple[float, float] | None = None) ->
     lengths = fur.fur_lengths(sites, traits) * own["fur"]
     colors, count = _colors(own, sites), len(body.vertices)
     parts: list[Part] = [skin(own.traits("skin"), body, colors[:count], lengths[:count], traits["sheen"])]
-    landmarks = body.landmarks
+    landmarks = on_folded_legs(body, poser.scale)
     if own["fur"]:
         strands = fur.grow(own.traits("fur"), sites, body, traits, lengths, colors)
         parts += fur.in_layers(strands)
-        landmarks = _out_to_the_coat(body, sites, strands)
+        landmarks = out_to_the_coat(landmarks, sites, strands)
     if own["collar"]:
         parts.append(gear.collar(own.stream("collar"), body, lengths[:count] * poser.scale, poser.scale))
     return Subject(own.subject_id, body.rig, tuple(parts), landmarks, body.joints).moved(X * moment.travel)
@@ -87,10 +87,12 @@ def dog_course(draw: Draw, slot: int = 0) -> tuple[Array, float]:
     own = draw.subject(slot)
     traits, poser, motion = _living(own)
     times = np.linspace(0, draw.duration, 2 * len(motion.actions) + 1)
-    expression = Expression(np.zeros(3), 0, 0, np.zeros(2), 0, 0)
-    bodies = [poser.body(motion.at(time, poser.legs.paw_height), expression) for time in times]
+    expression = Expression(np.zeros(3), 0, 0, np.zeros(2), 0, 0, 0, 0)
+    bodies = [poser.body(motion.at(time), expression) for time in times]
     coat = 0.6 * traits["fur_length"] * poser.scale
-    return np.concatenate([(body.vertices + coat * body.normals)[::19] for body in bodies]), motion.travel(draw.duration)
+    return np.concatenate([(body.vertices + coat * body.normals)[::19] for body in bodies]), motion.travel(
+        draw.duration
+    )
 
 
 def _living(own: Draw) -> tuple[dict[str, float], Poser, Motion]:
@@ -112,7 +114,7 @@ def _living(own: Draw) -> tuple[dict[str, float], Poser, Motion]:
     actions = [own.options["pose"].draw(own.settings["pose"], own.stream("=pose"))]
     actions += [pick(rng, own.settings["pose"]) for _ in range(round(own.duration / _SECONDS_PER_ACTION) - 1)]
     lameness = own["lameness"] * (np.array(_LEGS) == own["lame_leg"])
-    return traits, poser, Motion(own.stream("motion"), poser.trunk, actions, own.duration, lameness)
+    return traits, poser, Motion(own.stream("motion"), poser.legs, actions, own.duration, lameness)
 
 
 def _expression(own: Draw, viewer: tuple[float, float] | None) -> Expression:
@@ -126,23 +128,22 @@ def _expression(own: Draw, viewer: tuple[float, float] | None) -> Expression:
     mouth = rng.uniform(0.35, 1) * (1 + 0.08 * np.sin(time * 14 + phases[3])) * own["mouth_open"]
     ears = rng.gamma(1.2, 7) + rng.normal(0, 5, 2)
     wag = rng.uniform(5, 32) * np.sin(time * rng.uniform(2, 11) + phases[4])
-    return Expression(look, mouth, rng.uniform(0.3, 1), ears, rng.normal(-8, 20), wag)
+    return Expression(
+        look,
+        mouth,
+        rng.uniform(0.3, 1),
+        ears,
+        rng.normal(0, 18),
+        np.clip(rng.normal(0.15, 0.6), 0, 1),
+        rng.uniform(-1, 1),
+        wag,
+    )
 
 
 def _colors(own: Draw, sites: Sites) -> Array:
     rng = own.traits("colors")
-    color, *patterns = pick(rng, BREEDS[own["breed"]].colourings + BREEDS[own.params["second_breed"]].colourings).split("+")
+    color, *patterns = pick(rng, BREEDS[own["breed"]].colourings + BREEDS[own.params["second_breed"]].colourings).split(
+        "+"
+    )
     patterns = own.get("pattern", "+".join(patterns) or "solid").split("+")
     return coat_colors(rng, sites, own.get("color", color), patterns, own["spot_size"])
-
-
-def _out_to_the_coat(body: Body, sites: Sites, strands: Strands) -> Array:
-    rig, landmarks = body.rig, body.landmarks.copy()
-    at_rest = rig.anchors[:, : len(rig.vertices)] @ rig.vertices
-    for name, (share, distance) in _COATED_TIPS.items():
-        row = rig.landmarks.names.index(name)
-        near = np.argsort(((sites.points[sites.roots] - at_rest[row]) ** 2).sum(axis=1))[: max(4, int(distance * 900))]
-        grown = (strands.points[near, -1] - strands.points[near, 0]).mean(axis=0)
-        landmarks[row] = mix(landmarks[row], landmarks[row] + grown, share)
-    landmarks[:, 2] = np.maximum(landmarks[:, 2], 0.002)
-    return landmarks

@@ -25,7 +25,9 @@ def neck_and_head(form: Form, chest: Array, chest_joint: Array, neck: float, hea
 
     def turns_for(bend: Array) -> Array:
         shares = np.array([0, 0.5, 0.85, 1])[:, None]
-        return chest @ Rotation.from_rotvec((bend[..., None, :] * shares).reshape(-1, 3)).as_matrix().reshape(-1, 4, 3, 3)
+        return chest @ Rotation.from_rotvec((bend[..., None, :] * shares).reshape(-1, 3)).as_matrix().reshape(
+            -1, 4, 3, 3
+        )
 
     heights = chest_joint[2] + np.einsum("pjb,jb->p", turns_for(bends)[:, :, 2], np.diff(rest, axis=0)) + lowest
     place = np.interp(floor, np.maximum.accumulate(heights) + np.arange(12) * 1e-9, np.arange(12))
@@ -54,7 +56,9 @@ def ear(form: Form, side: str, head: Array, traits: Mapping[str, float], mood: A
     return head @ mirror @ turns @ mirror
 
 
-def tail(form: Form, pelvis: Array, pelvis_joint: Array, lift: float, curl: float, wag: float, floor: float) -> Array:
+def tail(
+    form: Form, pelvis: Array, pelvis_joint: Array, lift: float, curl: float, wag: float, side: float, floor: float
+) -> Array:
     rig = form.rig
     rest = form.joints[[rig.bone(name) for name in TAIL]]
     tip = rig.anchors[[rig.landmarks.names.index("tail_tip")], : len(form.vertices)] @ form.vertices
@@ -64,11 +68,14 @@ def tail(form: Form, pelvis: Array, pelvis_joint: Array, lift: float, curl: floa
     for bone, along in zip(bones, np.linspace(0, 1, len(TAIL))):
         rise = mix(-25, lift, min(1, 0.55 + 3 * along)) + curl * along**1.2
         # A tight curl passes to one side of its own root.
-        aside = np.sin(np.radians(wag)) * (0.4 + along) + np.sign(wag) * 0.4 * along * min(curl / 200, 1) ** 2
+        aside = np.sin(np.radians(wag)) * (0.4 + along) + np.sign(side) * 0.4 * along * min(curl / 200, 1) ** 2
         direction = pelvis @ unit(heading(180, rise) + aside * Y)
         least = np.clip((floor - position[2]) / length(bone), -1, 0.6)
         if direction[2] < least:
-            level = unit(direction * [1, 1, 0] + 0.4 * (pelvis @ (Z - X)) * [1, 1, 0])
+            behind = unit(pelvis @ (Z - X) * [1, 1, 0])
+            level = unit(
+                direction * [1, 1, 0] + (least - direction[2]) * (2 * behind + np.sign(side) * np.cross(behind, Z))
+            )
             direction = level * np.sqrt(1 - least**2) + least * Z
         current = swing(current @ bone, direction) @ current
         turns.append(current)

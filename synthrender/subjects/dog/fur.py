@@ -28,13 +28,19 @@ def fur_lengths(sites: Sites, traits: Mapping[str, float]) -> Array:
     ]
     lengths += traits["feathering"] * np.max(fringes, axis=0)
     lengths = mix(lengths, traits["tail_fur"] * mix(0.6, 1, ramp(x, -0.38, -0.5)), zones["tail"])
-    cheeks = mix(traits["head_fur"], max(traits["head_fur"], 0.6 * traits["fur_length"]), ramp(x, 0.335, 0.28) * ramp(z, 0.73, 0.68))
+    cheeks = mix(
+        traits["head_fur"],
+        max(traits["head_fur"], 0.6 * traits["fur_length"]),
+        ramp(x, 0.335, 0.28) * ramp(z, 0.73, 0.68),
+    )
     whiskery = np.maximum(ramp(x, 0.375, 0.405), 0.6 * bell(sites.folded, (0.366, 0.022, 0.727), (0.012, 0.016, 0.008)))
     bridge = 1 - 0.55 * bell(sites.folded, (0.42, 0, 0.695), (0.06, 0.016, 0.018))
     lengths = mix(lengths, mix(cheeks, traits["beard"], whiskery) * bridge, zones["head"])
     lengths = mix(lengths, traits["ear_fur"] * (1 - 0.65 * zones["ear_inside"]), zones["ear"])
     # The eyes and nose stay clear.
-    clear = np.maximum(bell(sites.folded, (0.374, 0.027, 0.705), (0.024,) * 3), bell(sites.folded, (0.463, 0, 0.669), (0.022,) * 3))
+    clear = np.maximum(
+        bell(sites.folded, (0.374, 0.027, 0.705), (0.024,) * 3), bell(sites.folded, (0.463, 0, 0.669), (0.022,) * 3)
+    )
     return (lengths * (1 - clear) ** 1.5 * zones["furred"]).astype(np.float32)
 
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from synthrender.scene.rig import Form
 from synthrender.scene.vectors import Array, length, turn
 from synthrender.subjects.dog.anatomy import FORELEG, HIND_LEG, JOINT_RANGES, PELVIS_SLOPE, SIDES
 from synthrender.subjects.dog.stances import FORE, HIND, LEFTWARD
+from synthrender.subjects.dog.trunk import ENDS, Trunk
 
 _RANGES = np.array(
     [[(-50, 55), (-25, 45), (-28, 28), *(JOINT_RANGES[name] for name in FORELEG[1:4])]] * 2
@@ -17,8 +17,8 @@ _RANGES = np.array(
 _MARGIN = 2
 _OPENS_BACKWARDS = np.array([[-1, 1, -1]] * 2 + [[1, -1, 1]] * 2)
 """1 where opening a joint swings the bone below it towards the tail."""
-_STIFFNESS = np.array([2, 2, 1.5, 1, 1, 1])
-_ROUNDS, _LARGEST_STEP, _PROBE = 16, 22, 0.01
+_STIFFNESS = np.array([3, 2, 1.5, 1, 1, 1])
+_ROUNDS, _LARGEST_STEP, _PROBE = 32, 16, 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +35,9 @@ class Wishes:
 
 
 class Legs:
-    def __init__(self, form: Form, scale: float, thickness: float) -> None:
-        rig = form.rig
+    def __init__(self, trunk: Trunk, thickness: float) -> None:
+        self.trunk = trunk
+        form, rig, scale = trunk.form, trunk.form.rig, trunk.scale
         # A hind leg has no shoulder blade, so its hip stands in twice.
         chains = [[f"{side}_{name}" for name in names] for names in (FORELEG, ("hip", *HIND_LEG)) for side in SIDES]
         self.bones = np.array([[rig.bone(name) for name in chain] for chain in chains])
@@ -47,10 +48,14 @@ class Legs:
         slopes[HIND, 0] = PELVIS_SLOPE - 180
         self._rest_angles = 180 - _OPENS_BACKWARDS * np.diff(slopes, axis=1)
         self.paw_height = self.rest[:, -1, 2]
-        self._radii = np.array([[0.03, 0.02, 0.02]] * 2 + [[0.035, 0.024, 0.02]] * 2) * scale * (1 + 0.8 * thickness)
+        self._radii = (
+            np.array([[0.028, 0.017, 0.015]] * 2 + [[0.035, 0.022, 0.016]] * 2) * scale * (1 + 0.8 * thickness)
+        )
 
-    def solve(self, wishes: Wishes, parents: Array, roots: Array, cores: Array, core_radii: Array) -> Array:
-        """World rotations of each leg's four upper bones, given its parent's rotation and its first joint."""
+    def solve(self, wishes: Wishes, spine: Array, spine_joints: Array) -> tuple[Array, Array, Array]:
+        """World rotations of each leg's four upper bones, where its toes end up, and its angles."""
+        parents, roots = spine[ENDS], self.trunk.carry(self.rest[:, 0], spine, spine_joints)
+        cores, core_radii = self.trunk.cores(spine, spine_joints), self.trunk.core_radii
         low, high = _RANGES[..., 0] + _MARGIN, _RANGES[..., 1] - _MARGIN
         angles = wishes.angles.clip(low, high)
         probes = np.vstack([np.zeros(6), np.eye(6) * _PROBE])[:, None]
@@ -61,7 +66,7 @@ class Legs:
                 [
                     (trials - wishes.angles) * _STIFFNESS,
                     self._placement(wishes, joints, parents),
-                    self._crowding(joints, cores, core_radii),
+                    self._crowding(joints, cores, core_radii) * (wishes.limp * (1 - wishes.planted))[:, None],
                 ],
                 axis=-1,
             )
@@ -70,12 +75,14 @@ class Legs:
             # An angle that presses against its limit sits this round out.
             free = ~(((angles <= low) & (downhill < 0)) | ((angles >= high) & (downhill > 0)))
             slopes *= free[..., None]
-            damping = np.eye(6) * (1 + 30 * 0.5**attempt)
+            damping = np.eye(6) * (3 + 300 * 0.7**attempt)
             step = np.linalg.solve(slopes @ slopes.transpose(0, 2, 1) + damping, (downhill * free)[..., None])[..., 0]
-            limit = _LARGEST_STEP * 0.83**attempt
+            limit = _LARGEST_STEP * 0.88**attempt
+            if abs(step).max() < 0.02:
+                break
             angles = (angles + step * limit / np.maximum(abs(step).max(axis=1, keepdims=True), limit)).clip(low, high)
-        turns, _ = self._reach(angles, parents, roots)
-        return np.stack(turns, axis=1)
+        turns, joints = self._reach(angles, parents, roots)
+        return np.stack(turns, axis=1), joints[:, -1], angles
 
     def _reach(self, angles: Array, parents: Array, roots: Array) -> tuple[list[Array], Array]:
         """The bones' rotations, and the positions of elbow or stifle, carpus or hock, and toes."""
@@ -90,17 +97,24 @@ class Legs:
 
     def _placement(self, wishes: Wishes, joints: Array, parents: Array) -> Array:
         millimetres = 1000 / self.scale
-        miss = (joints[..., 2, :] - wishes.paws) * millimetres * (wishes.planted**3)[:, None] * [4, 4, 10]
+        # A folded leg has little slack in its joints, so it may settle a little beside its mark.
+        sideways = 4 / (1 + 25 * wishes.limp)
+        firmness = wishes.planted[:, None] ** 3 * np.column_stack([sideways, sideways, np.full(4, 10)])
+        miss = (joints[..., 2, :] - wishes.paws) * millimetres * firmness
         pastern = joints[..., 2, :] - joints[..., 1, :]
         forward = np.cross(parents[:, :, 1], [0, 0, 1])
         slope = np.degrees(np.arctan2((pastern * forward).sum(axis=-1), -pastern[..., 2]))
         tilt = ((slope - wishes.slope + 180) % 360 - 180) * 1.5 * wishes.bearing
         height = (joints[..., 2] - self._radii) * millimetres
-        ground = np.minimum(height, 0) * 3 + np.maximum(height, 0) * wishes.limp[:, None] * [0.25, 0.5, 0.6]
+        # Rounding the corner keeps the solver from hopping across it.
+        ground = -9 * np.logaddexp(0, -height / 3 - 1) + np.maximum(height, 0) * wishes.limp[:, None] * [0.3, 0.6, 0.9]
         return np.concatenate([miss, tilt[..., None], ground], axis=-1)
 
     def _crowding(self, joints: Array, cores: Array, core_radii: Array) -> Array:
-        """How deep the lower legs are in the trunk, or in the other legs where those now stand."""
+        """How deep the lower legs are in the trunk, or in the other legs where those now stand.
+
+        Only a limp leg gives way: a guided one would have to jump from one side of the obstacle to the other.
+        """
         elbow, wrist, toes = np.moveaxis(joints, -2, 0)
         beads = np.stack([elbow, (2 * elbow + wrist) / 3, (elbow + 2 * wrist) / 3, wrist, toes], axis=-2)
         radii = self._radii[:, [0, 0, 1, 1, 2]]

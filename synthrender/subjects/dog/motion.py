@@ -6,12 +6,12 @@ import numpy as np
 
 from synthrender.scene.vectors import Array, X, length, mix, ramp, unit
 from synthrender.subjects.dog.gaits import GAITS, ON_THE_SPOT, moving
-from synthrender.subjects.dog.legs import Wishes
+from synthrender.subjects.dog.legs import Legs, Wishes
 from synthrender.subjects.dog.stances import FORE, HIND, LEFTWARD, POSTURES, Stance, blend, posture
-from synthrender.subjects.dog.trunk import Trunk
+from synthrender.subjects.dog.trunk import ENDS
 
 ACTIONS = (*POSTURES, *GAITS)
-_CHANGE_SECONDS = 1.1
+_CHANGE_SECONDS = 1.5
 _TICK = 0.01
 _HOUND_LEG = 0.425
 _SWING_FOLD = np.array([[0, 0, 0, -8, -35, -100]] * 2 + [[0, 0, 0, -10, -25, -35]] * 2)
@@ -32,10 +32,10 @@ class Moment:
 
 class Motion:
     def __init__(
-        self, rng: np.random.Generator, trunk: Trunk, actions: list[str], duration: float, lameness: Array
+        self, rng: np.random.Generator, legs: Legs, actions: list[str], duration: float, lameness: Array
     ) -> None:
         """The actions share the duration equally. `lameness` is from 0 to 1 for each leg."""
-        self.actions, self.leg, self._lameness = actions, trunk.leg_length, lameness
+        self.actions, self.leg, self._lameness = actions, legs.trunk.leg_length, lameness
         gaits = [GAITS.get(action, ON_THE_SPOT) for action in actions]
         self._stances = [moving(rng, GAITS[name]) if name in GAITS else posture(rng, name) for name in actions]
         self._changes = np.linspace(0, duration, len(actions) + 1)[1:-1]
@@ -51,13 +51,16 @@ class Motion:
         self._cycles = (start + self._from_start(rate))[:, None] - weights @ footfalls
         self._duty = (weights @ [gait.duty for gait in gaits])[:, None] * (1 - 0.3 * lameness)
         self._heights = weights @ [(gait.step_height, gait.leap) for gait in gaits] * self.leg
-        places = np.array([self._paw_places(trunk, stance) for stance in self._stances])
-        self._places = np.einsum("ta,alc->tlc", weights, places) + self._travel[:, None, None] * X
+        self._paws = np.array([self._paw_places(legs, stance) for stance in self._stances])
+        self._changing = len(actions) > 1
+        if self._changing:
+            self._settle(legs)
+        self._places = np.einsum("ta,alc->tlc", weights, self._paws) + self._travel[:, None, None] * X
 
     def travel(self, time: float) -> float:
         return float(np.interp(time, self._times, self._travel))
 
-    def at(self, time: float, paw_height: Array) -> Moment:
+    def at(self, time: float) -> Moment:
         weights = self._weights(np.array([time]))[0]
         stance = blend(self._stances, weights)
         steps = [self._step(leg, time) for leg in range(4)]
@@ -65,21 +68,28 @@ class Motion:
         step_height, leap = (np.interp(time, self._times, column) for column in self._heights.T)
         arc = np.sin(np.pi * swing) * effort
         flight = leap * np.array([arc[FORE].mean(), arc[HIND].mean()])
-        paws[:, 2] = paw_height + step_height * arc + np.repeat(flight, 2) * np.minimum(3 * arc, 1)
+        paws[:, 2] += step_height * arc + np.repeat(flight, 2) * np.minimum(3 * arc, 1)
         paws[:, 0] -= self.travel(time)
+        # A paw that bears no weight glides to its new place.
+        paws = mix(np.tensordot(weights, self._paws, 1), paws, stance.planted[:, None])
         # A lame dog lifts the end that hurts while the sore paw is down.
         spared = 0.06 * self.leg * (self._lameness * (0.5 - arc)).reshape(2, 2).sum(axis=1) * effort.max()
         gathered = (paws[HIND, 0].mean() - paws[FORE, 0].mean()) / self.leg + 1.15
         stance = replace(
-            stance, arch=stance.arch + gathered * min(150 * leap / self.leg, 22), neck=stance.neck + 250 * spared[0] / self.leg
+            stance,
+            arch=stance.arch + gathered * min(150 * leap / self.leg, 22),
+            neck=stance.neck + 250 * spared[0] / self.leg,
         )
         folded = stance.angles + _SWING_FOLD * (np.sin(np.pi * swing**0.75) * effort)[:, None]
         bearing = stance.planted * ramp(arc, 0.7, 0)
         behind = (paws - self._places[np.searchsorted(self._times, time)])[:, 0] + self.travel(time)
         slope = stance.slope + behind / self.leg * [55, 55, 75, 75]
-        wishes = Wishes(folded, paws, stance.planted * mix(1, 0.45, arc), slope, bearing, stance.limp)
+        limp = stance.limp * (not self._changing)
+        wishes = Wishes(folded, paws, stance.planted**2 * mix(1, 0.45, arc), slope, bearing * stance.planted, limp)
         rise = flight + np.minimum(spared, 0.01 * self.leg) - 0.012 * self.leg * (effort - arc).mean()
-        return Moment(self.actions[weights.argmax()], stance, wishes, rise, self.travel(time), 2 * arc.mean() - effort.mean())
+        return Moment(
+            self.actions[weights.argmax()], stance, wishes, rise, self.travel(time), 2 * arc.mean() - effort.mean()
+        )
 
     def _weights(self, times: Array) -> Array:
         begun = ramp(times[:, None], self._changes - _CHANGE_SECONDS / 2, self._changes + _CHANGE_SECONDS / 2)
@@ -89,14 +99,23 @@ class Motion:
         total = rates.cumsum() * _TICK
         return total - np.interp(0, self._times, total)
 
-    def _paw_places(self, trunk: Trunk, stance: Stance) -> Array:
+    def _paw_places(self, legs: Legs, stance: Stance) -> Array:
+        trunk = legs.trunk
         turns, joints = trunk.place(stance, np.zeros(2))
-        sockets = trunk.socket_positions(turns, joints)
-        forward = unit(np.cross(turns[[0, 0, -1, -1], :, 1], [0, 0, 1]))
+        forward = unit(np.cross(turns[ENDS, :, 1], [0, 0, 1]))
         outward = np.cross([0, 0, 1], forward) * LEFTWARD[:, None]
         # Short legs stand as far apart as long ones, since the body is no narrower.
-        places = sockets + stance.paws[:, :1] * self.leg * forward + stance.paws[:, 1:] * _HOUND_LEG * trunk.scale * outward
-        return places * [1, 1, 0]
+        places = trunk.socket_positions(turns, joints) + stance.paws[:, :1] * self.leg * forward
+        places += stance.paws[:, 1:] * _HOUND_LEG * trunk.scale * outward
+        places[:, 2] = legs.paw_height * mix(1, 0.55, ramp(stance.slope, 20, 80))
+        return places
+
+    def _settle(self, legs: Legs) -> None:
+        """Find where each posture's legs come to rest. Blending those is smooth; settling every frame anew is not."""
+        for number, (stance, paws) in enumerate(zip(self._stances, self._paws)):
+            wishes = Wishes(stance.angles, paws, stance.planted, stance.slope, stance.planted, stance.limp)
+            _, paws[:], angles = legs.solve(wishes, *legs.trunk.place(stance, np.zeros(2)))
+            self._stances[number] = replace(stance, angles=angles)
 
     def _step(self, leg: int, time: float) -> tuple[Array, float, float]:
         """The paw's place in the world, how far through its swing it is, and how real a step that is.
@@ -110,4 +129,4 @@ class Motion:
         last, following = np.array([np.interp(middles, cycles, column) for column in self._places[:, leg].T]).T
         swing = max((phase - duties[0]) / (1 - duties[0]), 0)
         effort = min(float(length(following - last)) / (0.5 * self.leg), 1)
-        return mix(last, following, mix(swing, ramp(swing, 0, 1), 0.55)), swing, effort
+        return mix(last, following, mix(swing, ramp(swing, 0, 1), 0.75)), swing, effort

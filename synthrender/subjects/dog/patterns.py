@@ -79,7 +79,9 @@ def _grizzle(p: Painter) -> None:
 
 def _agouti(p: Painter) -> None:
     _sable(p)
-    face = np.maximum(p.spot((0.4, 0.03, 0.65), (0.11, 0.08, 0.052)), p.spot((0.368, 0.022, 0.722), (0.02, 0.012, 0.015)))
+    face = np.maximum(
+        p.spot((0.4, 0.03, 0.65), (0.11, 0.08, 0.052)), p.spot((0.368, 0.022, 0.722), (0.02, 0.012, 0.015))
+    )
     p.lay(p.white, p.edged(np.max([p.underside(), face, p.socks(0.25, 0.38), p.zones["ear_inside"]], axis=0), 0.2))
 
 
@@ -102,7 +104,9 @@ def _saddle(p: Painter) -> None:
 
 
 def _mask(p: Painter) -> None:
-    face = np.maximum(p.spot((0.45, 0, 0.655), (0.085, 0.08, 0.07)), p.spot((0.368, 0.028, 0.705), (0.022, 0.022, 0.02)))
+    face = np.maximum(
+        p.spot((0.45, 0, 0.655), (0.085, 0.08, 0.07)), p.spot((0.368, 0.028, 0.705), (0.022, 0.022, 0.02))
+    )
     p.lay(p.black, np.maximum(p.edged(face, 0.3), p.zones["ear"] * p.rng.uniform(0.3, 0.9)))
 
 

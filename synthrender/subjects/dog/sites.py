@@ -63,7 +63,9 @@ def coat_sites(count: int) -> Sites:
     locks = KDTree(places[:_LOCKS]).query(places)[1]
     folded = np.stack([points[:, 0], abs(points[:, 1]), points[:, 2]], axis=1)
     comb = _comb(rig.vertices, normals, zones)
-    return Sites(points, folded, extended(normals), {k: extended(v) for k, v in zones.items()}, roots, to_roots, locks, comb)
+    return Sites(
+        points, folded, extended(normals), {k: extended(v) for k, v in zones.items()}, roots, to_roots, locks, comb
+    )
 
 
 def _scatter(count: int, density: Array) -> sparse.csr_array:
@@ -71,18 +73,23 @@ def _scatter(count: int, density: Array) -> sparse.csr_array:
     a, b, c = rig.vertices[rig.faces.T].astype(float)
     chance = length(np.cross(b - a, c - a)) * density[rig.faces].min(axis=1).clip(0)
     # Evenly spaced draws leave fewer bald patches than independent ones.
-    faces = rig.faces[rng.permutation(np.searchsorted(chance.cumsum(), (np.arange(count) + 0.5) / count * chance.sum()))]
+    faces = rig.faces[
+        rng.permutation(np.searchsorted(chance.cumsum(), (np.arange(count) + 0.5) / count * chance.sum()))
+    ]
     blend = rng.dirichlet(np.ones(3), count).astype(np.float32)
     return sparse.csr_array((blend.ravel(), faces.ravel(), np.arange(count + 1) * 3), shape=(count, len(rig.vertices)))
 
 
 def _comb(points: Array, normals: Array, zones: dict[str, Array]) -> Array:
     x, y, z = points.T
-    flow = np.stack([-np.ones_like(x), 0.25 * np.sign(y), -0.35 - 1.2 * ramp(x, 0.1, 0.25) - ramp(x, -0.3, -0.4)], axis=1)
+    flow = np.stack(
+        [-np.ones_like(x), 0.25 * np.sign(y), -0.35 - 1.2 * ramp(x, 0.1, 0.25) - ramp(x, -0.3, -0.4)], axis=1
+    )
     directions = {
         "legs": np.array([-0.25, 0, -1]),
         "tail": np.array([-1, 0, -0.5]),
-        "head": unit(points - [0.465, 0, 0.69]) + ramp(x, 0.37, 0.41)[:, None] * np.stack([x * 0 + 0.5, np.sign(y), z * 0 - 0.4], 1),
+        "head": unit(points - [0.465, 0, 0.69])
+        + ramp(x, 0.37, 0.41)[:, None] * np.stack([x * 0 + 0.5, np.sign(y), z * 0 - 0.4], 1),
         "ear": np.stack([0 * x, 0.33 * np.sign(y), 0 * z + 1], axis=1),
     }
     for zone, direction in directions.items():

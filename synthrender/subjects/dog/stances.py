@@ -60,7 +60,9 @@ def _mirrored(stance: Stance) -> Stance:
 
 
 def _stand(rng: np.random.Generator) -> Stance:
-    stance = Stance(front=rng.uniform(0.965, 0.99), rear=rng.uniform(0.95, 1.02), bend=rng.normal(0, 11), neck=rng.normal(-23, 14))
+    stance = Stance(
+        front=rng.uniform(0.965, 0.99), rear=rng.uniform(0.95, 1.02), bend=rng.normal(0, 11), neck=rng.normal(-23, 14)
+    )
     stance.paws[:] += rng.normal(0, 1, (4, 2)) * _legs((0.075, 0.035), (0.13, 0.035)) + [0, 0.022]
     stance.paws[HIND, 0] = stance.paws[HIND, 0].clip(-0.48, 0.1)
     stance.paws[FORE] = stance.paws[FORE].clip([-0.2, -0.03], [0.1, 0.1])
@@ -69,25 +71,30 @@ def _stand(rng: np.random.Generator) -> Stance:
 
 
 def _sit(rng: np.random.Generator) -> Stance:
-    paws = _legs((rng.uniform(-0.12, 0.06), rng.uniform(-0.02, 0.07)), (rng.uniform(0.16, 0.32), rng.uniform(0.12, 0.28)))
+    paws = _legs((rng.uniform(-0.04, 0.12), rng.uniform(-0.02, 0.06)), (rng.uniform(0.2, 0.3), rng.uniform(0.17, 0.3)))
     return Stance(
-        front=rng.uniform(0.975, 1),
+        front=rng.uniform(0.93, 0.99),
         rear=0,
-        arch=rng.uniform(14, 30),
+        arch=rng.uniform(6, 22),
         bend=rng.normal(0, 7),
-        angles=_legs((5, 0, 12, 105, 155, 190), (rng.uniform(5, 20), 18, 0, 58, 46, 46)),
+        angles=_legs((5, 0, 4, 95, 140, 190), (rng.uniform(0, 12), 12, 0, 58, 46, 70)),
         paws=paws + rng.normal(0, [0.035, 0.015], (4, 2)),
         slope=_each(14, 84),
         limp=_each(0, 0.3),
-        neck=rng.normal(-6, 10),
+        neck=rng.normal(0, 10),
         tail_down=1,
         seated=1,
     )
 
 
 def _sit_askew(rng: np.random.Generator) -> Stance:
-    stance = replace(_sit(rng), hip_roll=rng.uniform(20, 38), bend=-rng.uniform(5, 25), planted=_each(1, 0), limp=_each(0, 1))
-    stance.angles[HIND] = (15, 22, 0, 62, rng.uniform(55, 95), rng.uniform(80, 120)), (-20, -12, 0, 58, rng.uniform(55, 90), 95)
+    stance = replace(
+        _sit(rng), hip_roll=rng.uniform(20, 38), bend=-rng.uniform(5, 25), planted=_each(1, 0), limp=_each(0, 1)
+    )
+    stance.angles[HIND] = (
+        (15, 22, 0, 62, rng.uniform(55, 95), rng.uniform(80, 120)),
+        (-20, -12, 0, 58, rng.uniform(55, 90), 95),
+    )
     return stance
 
 
@@ -95,7 +102,9 @@ def _paw_raised(rng: np.random.Generator) -> Stance:
     sitting = rng.random() < 0.5
     stance = _sit(rng) if sitting else _stand(rng)
     stance.planted[0] = 0
-    stance.angles[0] = (0, 3, -10, 120, rng.uniform(85, 125), 135) if sitting else (0, 0, 0, 100, rng.uniform(55, 85), 85)
+    stance.angles[0] = (
+        (0, 3, -10, 120, rng.uniform(85, 125), 135) if sitting else (0, 0, 0, 100, rng.uniform(55, 85), 85)
+    )
     return stance
 
 
@@ -103,7 +112,7 @@ def _sphinx(rng: np.random.Generator) -> Stance:
     angles = _legs((rng.normal(9, 12), 5, -10, rng.uniform(105, 140), 78, 178), (rng.uniform(8, 22), 28, 0, 56, 46, 46))
     angles[FORE] += rng.normal(0, 1, (2, 6)) * [13, 4, 5, 12, 8, 4]
     stance = replace(_sit(rng), front=0, seated=0, arch=rng.uniform(4, 14), bend=rng.normal(0, 12), angles=angles)
-    stance.paws[HIND] += [-0.04, 0.1]
+    stance.paws[HIND] += [-0.07, 0.06]
     return replace(stance, planted=_each(0, 1), limp=_each(1, 0.3), neck=rng.normal(-16, 13))
 
 
@@ -130,7 +139,11 @@ def _on_side(rng: np.random.Generator) -> Stance:
     angles = _legs((0, 0, 0, 115, 125, 160), (0, 0, 0, 95, 110, 125)) + rng.normal(0, 1, (4, 6)) * [0, 0, 7, 13, 18, 16]
     raised = rng.random() < 0.4
     head = np.array([30, 0, 25]) if raised else np.array([rng.uniform(5, 40), 0, 80])
-    rolls = {"chest_roll": 62 if raised else rng.uniform(78, 88), "hip_roll": rng.uniform(80, 90), "bend": -rng.uniform(0, 25)}
+    rolls = {
+        "chest_roll": 62 if raised else rng.uniform(78, 88),
+        "hip_roll": rng.uniform(80, 90),
+        "bend": -rng.uniform(0, 25),
+    }
     lying = {"planted": np.zeros(4), "limp": np.ones(4), "tail_down": 1, "alert": 0.5 * raised}
     return Stance(front=0, rear=0, angles=angles, neck=-25 if raised else -80, head=head, **rolls, **lying)
 
@@ -156,7 +169,19 @@ def _sniff(rng: np.random.Generator) -> Stance:
 
 POSTURES: dict[str, Callable[[np.random.Generator], Stance]] = {
     maker.__name__[1:]: maker
-    for maker in (_stand, _sit, _sit_askew, _paw_raised, _sphinx, _on_hip, _head_on_paws, _on_side, _curled, _bow, _sniff)
+    for maker in (
+        _stand,
+        _sit,
+        _sit_askew,
+        _paw_raised,
+        _sphinx,
+        _on_hip,
+        _head_on_paws,
+        _on_side,
+        _curled,
+        _bow,
+        _sniff,
+    )
 }
 
 

@@ -8,6 +8,9 @@ from synthrender.subjects.dog.anatomy import SIDES, SPINE
 from synthrender.subjects.dog.sites import bone_share
 from synthrender.subjects.dog.stances import Stance
 
+ENDS = [0, 0, -1, -1]
+"""The spine bone that each leg hangs from."""
+_STEEPEST_SIT = np.sin(np.radians(50))
 _SINK = 0.012
 """Flesh gives by this much where it lies on the ground."""
 
@@ -19,7 +22,8 @@ class Trunk:
         self.bones = [rig.bone(name) for name in ("chest", *SPINE)]
         self.sockets = [rig.bone(f"{side}_{name}") for name in ("shoulder", "hip") for side in SIDES]
         self.leg_length = form.joints[self.sockets[0], 2]
-        ids = np.flatnonzero(bone_share("chest", *SPINE) > 0.75)[::3]
+        ids = np.flatnonzero(bone_share("chest", *SPINE) > 0.55)[::3]
+        self._rump = rig.vertices[ids, 0] < -0.2
         self._skin = form.vertices[ids]
         self._weights = rig.weights[ids][:, self.bones].toarray()
         self._weights /= self._weights.sum(axis=1, keepdims=True)
@@ -37,31 +41,45 @@ class Trunk:
     def place(self, stance: Stance, rise: Array) -> tuple[Array, Array]:
         """World rotations and joint positions of the chest and spine. `rise` lifts the shoulders and the hips."""
         shares = np.array([0, 0.2, 0.47, 0.75, 1])
-        turns = np.array(
-            [attitude(stance.bend * s, stance.arch * s, mix(stance.chest_roll, stance.hip_roll, s)) for s in shares]
-        )
+        pitches = stance.arch * shares + stance.seated * np.array([0, 0, 0, 4, 13])
+        rolls = mix(stance.chest_roll, stance.hip_roll, shares)
+        turns = np.array([attitude(*angles) for angles in zip(stance.bend * shares, pitches, rolls)])
         rest = self.form.joints[self.bones]
         joints = np.vstack([np.zeros(3), np.einsum("jab,jb->ja", turns[:-1], np.diff(rest, axis=0)).cumsum(axis=0)])
         shoulders, hips = self.socket_positions(turns, joints).reshape(2, 2, 3).mean(axis=1)
         rolls = np.radians([stance.chest_roll, stance.hip_roll])
         lying = np.hypot(self._hang * np.cos(rolls), self._half_widths * np.sin(rolls)) - _SINK * self.scale
         heights = mix(lying, self._standing, np.array([stance.front, stance.rear])) + rise
-        # Sitting tucks the pelvis under, which lets the hips sink below the line of the belly.
-        heights[1] = mix(heights[1], min(heights[1], 0.075 * self.scale), stance.seated)
-
-        span = shoulders - hips
-        climb = np.clip((heights[0] - heights[1]) / np.linalg.norm(span), -0.9, 0.9)
-        tilt = swing(span, [*(span[:2] / np.linalg.norm(span[:2]) * np.sqrt(1 - climb**2)), climb])
-        turns, joints = tilt @ turns, (joints - shoulders) @ tilt.T + [0, 0, heights[0]]
-        skin = np.einsum("vj,vj->v", self._weights, np.einsum("jb,vjb->vj", turns[:, 2], self._skin[:, None] - rest) + joints[:, 2])
-        joints[:, 2] += max(-skin.min() - 2 * _SINK * self.scale, 0)
+        placed = self._tilted(turns, joints, shoulders, hips, heights)
+        if stance.seated:
+            # Sitting tucks the pelvis under, and lowers the hips until the rump is on the ground.
+            heights[1] -= stance.seated * (self._skin_heights(*placed)[self._rump].min() - 0.5 * _SINK * self.scale)
+            # A short-backed dog bends its elbows rather than sit bolt upright.
+            heights[0] = min(heights[0], heights[1] + _STEEPEST_SIT * np.linalg.norm(shoulders - hips))
+            placed = self._tilted(turns, joints, shoulders, hips, heights)
+        turns, joints = placed
+        joints[:, 2] += max(-self._skin_heights(turns, joints).min() - 2 * _SINK * self.scale, 0)
         return turns, joints
+
+    def _tilted(
+        self, turns: Array, joints: Array, shoulders: Array, hips: Array, heights: Array
+    ) -> tuple[Array, Array]:
+        span = shoulders - hips
+        climb = np.clip((heights[0] - heights[1]) / np.linalg.norm(span), -0.93, 0.93)
+        tilt = swing(span, [*(span[:2] / np.linalg.norm(span[:2]) * np.sqrt(1 - climb**2)), climb])
+        return tilt @ turns, (joints - shoulders) @ tilt.T + [0, 0, heights[0]]
+
+    def _skin_heights(self, turns: Array, joints: Array) -> Array:
+        offsets = self._skin[:, None] - self.form.joints[self.bones]
+        return (self._weights * (np.einsum("jb,vjb->vj", turns[:, 2], offsets) + joints[:, 2])).sum(axis=1)
 
     def socket_positions(self, turns: Array, joints: Array) -> Array:
         """The shoulders and the hips."""
-        ends = [0, 0, -1, -1]
-        offsets = self.form.joints[self.sockets] - self.form.joints[self.bones][ends]
-        return joints[ends] + np.einsum("jab,jb->ja", turns[ends], offsets)
+        return self.carry(self.form.joints[self.sockets], turns, joints)
+
+    def carry(self, points: Array, turns: Array, joints: Array) -> Array:
+        """Move one point for each leg with its end of the trunk."""
+        return joints[ENDS] + np.einsum("jab,jb->ja", turns[ENDS], points - self.form.joints[self.bones][ENDS])
 
     def cores(self, turns: Array, joints: Array) -> Array:
         """The centres of balls inside the trunk, which limbs keep out of."""

@@ -19,7 +19,7 @@ YOUNGEST = 22
 SHORTEST = 1.45
 LEAST_VOLUME = 130
 _YEARS_PER_SLIGHT_TRAIT = 9
-_YOUNGEST_AFTER_MASTECTOMY = 35
+YOUNGEST_AFTER_MASTECTOMY = 35
 _NEAREST_CAMERA, _LOWEST_VIEW, _HIGHEST_VIEW = 0.45, -20, 50
 
 
@@ -32,7 +32,7 @@ def least_age(traits: dict[str, float], flat_chested: bool) -> float:
         + 0.5 * ramp(traits["hips"], 0.15, -0.2)
         + 0.5 * ramp(traits["shoulders"], -0.2, -1)
     )
-    floor = _YOUNGEST_AFTER_MASTECTOMY if flat_chested else YOUNGEST
+    floor = YOUNGEST_AFTER_MASTECTOMY if flat_chested else YOUNGEST
     return floor + _YEARS_PER_SLIGHT_TRAIT * max(float(slightness) - 1, 0)
 
 
@@ -111,7 +111,11 @@ def _check_framing(scene: Scene, human: Subject) -> None:
 
 def _shows_users_pictures(scene: Scene) -> bool:
     panorama = scene.sky.panorama
-    shipped = is_procedural(panorama) if isinstance(panorama, np.ndarray) else ASSETS / "skies" == getattr(panorama, "parent", None)
+    shipped = (
+        is_procedural(panorama)
+        if isinstance(panorama, np.ndarray)
+        else getattr(panorama, "parent", None) == ASSETS / "skies"
+    )
     textures = [prop.material.texture for prop in scene.props if prop.material.texture is not None]
     return not shipped or not all(map(is_procedural, textures))
 

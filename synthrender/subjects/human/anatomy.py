@@ -45,7 +45,15 @@ LANDMARKS = LandmarkSet.from_chains(
     [
         _MIDLINE,
         *([f"{side}_{name}" for name in chain] for side in SIDES for chain in _SIDE_CHAINS),
-        *([middle, f"{side}_{name}"] for side in SIDES for middle, name in (("nape", "neck_base"), ("sternal_notch", "clavicle_medial"), ("xiphoid", "costal_margin"))),
+        *(
+            [middle, f"{side}_{name}"]
+            for side in SIDES
+            for middle, name in (
+                ("nape", "neck_base"),
+                ("sternal_notch", "clavicle_medial"),
+                ("xiphoid", "costal_margin"),
+            )
+        ),
     ],
 )
 PATCH_LANDMARKS = {

@@ -79,13 +79,17 @@ def _surface(wall: Array, breast: Breast, height: float, lift: float, belly: Env
     nipple[2] = border[_FOLD_SPOKE, 2] + rise
     tilt = np.radians(8 - 48 * sag**1.3)
     up = Z * np.cos(tilt) - forward * np.sin(tilt)
-    roundness = 0.6 - 0.13 * breast.projection + 0.1 * breast.implant + 0.55 * ramp(height, 0.02, 0.14) + 0.12 * min(sag, 1)
+    roundness = (
+        0.6 - 0.13 * breast.projection + 0.1 * breast.implant + 0.55 * ramp(height, 0.02, 0.14) + 0.12 * min(sag, 1)
+    )
     lower = ramp(_UPWARD, 0.7, -0.8)
     inner = nipple + radius * roundness * (lateral * _SIDEWAYS + up * _UPWARD * mix(1, 0.9 - 0.3 * sag, lower))
 
     # The upper pole leaves the wall gently unless it is firm or holds an implant; the lower one folds over.
     swell = mix(0.03 + 0.14 * breast.firmness + 0.3 * breast.implant, 0.5 - 0.3 * min(sag, 1), lower)
-    inward = (centre - border) * mix(0.4 - 0.2 * breast.implant, 0.3 * ramp(height, 0.045, 0.005) - 0.3 * ramp(height, 0.04, 0.14), lower)
+    inward = (centre - border) * mix(
+        0.4 - 0.2 * breast.implant, 0.3 * ramp(height, 0.045, 0.005) - 0.3 * ramp(height, 0.04, 0.14), lower
+    )
     hang = 0.088 * sag * ramp(_UPWARD, 0.9, -1) + 0.12 * height * lower * (1 - breast.firmness) * (1 - lift)
     outer = border + inward + forward * height * swell - Z * hang
 
@@ -106,7 +110,9 @@ def _volume(surface: Array, wall: Array) -> float:
     def signed(grid: Array) -> float:
         grid = grid - wall[0, 0]
         turned = np.roll(grid, -1, axis=1)
-        return float((dot(grid[:-1], np.cross(grid[1:], turned[1:])) + dot(grid[:-1], np.cross(turned[1:], turned[:-1]))).sum())
+        return float(
+            (dot(grid[:-1], np.cross(grid[1:], turned[1:])) + dot(grid[:-1], np.cross(turned[1:], turned[:-1]))).sum()
+        )
 
     return abs(signed(surface) - signed(wall)) / 6 * 1e6
 
@@ -116,7 +122,13 @@ def _spaced(surface: Array, breast: Breast) -> tuple[Array, Array]:
     total = travelled[-1]
     areola = min(breast.areola / 2, 0.43 * total.min())
     nipple = min(breast.nipple / 2, 0.4 * areola)
-    near = [0.5 * nipple, 0.85 * nipple, nipple, 1.2 * nipple, *mix(1.2 * nipple, areola, np.array([0.3, 0.6, 0.88, 1]))]
+    near = [
+        0.5 * nipple,
+        0.85 * nipple,
+        nipple,
+        1.2 * nipple,
+        *mix(1.2 * nipple, areola, np.array([0.3, 0.6, 0.88, 1])),
+    ]
     stations = np.concatenate(
         [
             np.tile(near, (SPOKES, 1)).T,

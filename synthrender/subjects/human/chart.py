@@ -15,7 +15,9 @@ _LEG_RADIUS = 0.075
 @cache
 def arm_share() -> Array:
     rig = human_rig()
-    share = rig.weights @ np.array([bone.endswith(ARM[1:]) + 0.5 * bone.endswith(ARM[0]) for bone in rig.bones], np.float32)
+    share = rig.weights @ np.array(
+        [bone.endswith(ARM[1:]) + 0.5 * bone.endswith(ARM[0]) for bone in rig.bones], np.float32
+    )
     return np.minimum(share, 1)
 
 
@@ -28,7 +30,9 @@ def along_arm(points: Array) -> tuple[Array, Array]:
     bend = ramp(offsets @ (upper + lower), -0.09, 0.09)[..., None]
     axis = unit(upper + bend * (lower - upper))
     top = unit(np.cross(X, upper))
-    return dot(offsets, axis) + np.linalg.norm(elbow - shoulder), np.arctan2(dot(offsets, np.cross(axis, top)), offsets @ top)
+    return dot(offsets, axis) + np.linalg.norm(elbow - shoulder), np.arctan2(
+        dot(offsets, np.cross(axis, top)), offsets @ top
+    )
 
 
 def on_trunk_chart(points: Array) -> Array:
@@ -59,4 +63,6 @@ def unwrap(corners: Array, on_arm: Array) -> Array:
 @cache
 def skin_uv() -> Array:
     rig = human_rig()
-    return ((unwrap(rig.vertices[rig.faces], arm_share()[rig.faces].mean(axis=1) > 0.5) - CORNER) / EXTENT).astype(np.float32)
+    return ((unwrap(rig.vertices[rig.faces], arm_share()[rig.faces].mean(axis=1) > 0.5) - CORNER) / EXTENT).astype(
+        np.float32
+    )

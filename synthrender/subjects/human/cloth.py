@@ -50,7 +50,9 @@ class Cloth:
         odd = (inside[crossed] == single[:, None]).argmax(axis=1)
         a, b, c = np.take_along_axis(self.faces[crossed], (odd[:, None] + np.arange(3)) % 3, axis=1).T
         count = len(values)
-        edges, ids = np.unique([np.minimum(a, end).astype(np.int64) * count + np.maximum(a, end) for end in (b, c)], return_inverse=True)
+        edges, ids = np.unique(
+            [np.minimum(a, end).astype(np.int64) * count + np.maximum(a, end) for end in (b, c)], return_inverse=True
+        )
         low, high = np.divmod(edges, count)
         share = values[low] / (values[low] - values[high])
         added = sparse.diags_array(1 - share) @ self.blend[low] + sparse.diags_array(share) @ self.blend[high]

@@ -30,7 +30,10 @@ def _print(rng: np.random.Generator, name: str) -> list[Array]:
         return [ramp(np.sin(2 * phase) - rng.uniform(-0.2, 0.7), -0.1, 0.1)]
     if name == "check":
         bands = [ramp(np.sin(axis), -0.1, 0.1) for axis in (_U, _V)]
-        return [(bands[0] + bands[1]) / 2, 0.7 * np.maximum(*(ramp(np.cos(axis + 1.5), 0.96, 0.99) for axis in (_U, _V)))]
+        return [
+            (bands[0] + bands[1]) / 2,
+            0.7 * np.maximum(*(ramp(np.cos(axis + 1.5), 0.96, 0.99) for axis in (_U, _V))),
+        ]
     if name == "dots":
         return [ramp(np.cos(2 * _U) * np.cos(2 * _V) - rng.uniform(0.6, 0.85), -0.04, 0.04)]
     if name == "floral":
@@ -44,16 +47,22 @@ def _print(rng: np.random.Generator, name: str) -> list[Array]:
 def fabric(rng: np.random.Generator, weave: str, patterned: float, color: Array | None = None) -> Fabric:
     if color is None:
         color = vary(rng, rgb("#3d5478"), 0.45) if weave == "denim" else dye(rng)
-    name = pick(rng, ["stripes", "check", "dots", "floral", "floral", "zigzag"]) if rng.random() < patterned else "plain"
+    name = (
+        pick(rng, ["stripes", "check", "dots", "floral", "floral", "zigzag"]) if rng.random() < patterned else "plain"
+    )
     picture = np.tile(color, (_SIDE, _SIDE, 1))
     for where in _print(rng, name):
         picture = mix(picture, dye(rng), where[..., None])
     relief = {
-        "knit": 0.16 * np.sin(12 * _U) + 0.06 * np.sin(24 * _V + 2 * np.sin(12 * _U)) + 0.06 * tiling_noise(rng, _SIDE, 1.5),
+        "knit": 0.16 * np.sin(12 * _U)
+        + 0.06 * np.sin(24 * _V + 2 * np.sin(12 * _U))
+        + 0.06 * tiling_noise(rng, _SIDE, 1.5),
         "denim": 0.08 * np.sin(32 * (_U + _V)) + 0.13 * tiling_noise(rng, _SIDE, 1, 0.2, 0.3),
         "lace": 0.3 * np.sign(np.sin(5 * tiling_noise(rng, _SIDE, 14))),
         "cotton": rng.uniform(0.02, 0.09) * tiling_noise(rng, _SIDE, 1, 3),
     }.get(weave, np.zeros((_SIDE, _SIDE)))
     texture = to_bytes(to_srgb(picture * np.exp(relief)[..., None]))
     material = Material("glossy", *_GLOSS[weave], texture=texture) if weave in _GLOSS else Material(texture=texture)
-    return Fabric(material, rng.uniform(0.06, 0.2), dye(rng) if rng.random() < 0.2 else picture.mean(axis=(0, 1)) * 0.62)
+    return Fabric(
+        material, rng.uniform(0.06, 0.2), dye(rng) if rng.random() < 0.2 else picture.mean(axis=(0, 1)) * 0.62
+    )

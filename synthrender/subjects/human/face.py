@@ -22,7 +22,9 @@ def eyes(rng: np.random.Generator, body: Body, tone: float, gaze: Array) -> Mesh
     rig, pale = body.rig, max(0.0, 1 - 2.2 * tone)
     iris = rgb(pick(rng, {"#3a2214": 1, "#5e4020": 0.5, "#5f7f9c": 1.5 * pale, "#5f7048": 0.6 * pale}))
     white = rgb("#cfc6bf")
-    colors = np.repeat([rgb("#050505")] * 2 + [iris, iris, 0.4 * iris, white, white, white * [1, 0.8, 0.8], white], 14, axis=0)
+    colors = np.repeat(
+        [rgb("#050505")] * 2 + [iris, iris, 0.4 * iris, white, white, white * [1, 0.8, 0.8], white], 14, axis=0
+    )
     around = np.linspace(0, 2 * np.pi, 14, endpoint=False)
     ring = np.sin(_RINGS)[:, None]
     ball = np.stack(np.broadcast_arrays(np.cos(_RINGS)[:, None], ring * np.sin(around), ring * np.cos(around)), axis=-1)
@@ -54,4 +56,6 @@ def brows(rng: np.random.Generator, body: Body, color: Array) -> Strands:
     roots += 0.0005 * normals
     points = np.stack([roots, roots + 0.006 * unit(reject(lie, unit(normals)) + 0.1 * normals)], axis=1)
     radii = np.tile([0.0004, 0.0001], (len(roots), 1))
-    return Strands(points, radii, np.broadcast_to(np.minimum(color * 0.6, 0.13), points.shape), normals, role="hair", shadows=False)
+    return Strands(
+        points, radii, np.broadcast_to(np.minimum(color * 0.6, 0.13), points.shape), normals, role="hair", shadows=False
+    )

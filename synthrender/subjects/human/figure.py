@@ -33,7 +33,7 @@ _TRAITS = {
     "torso_length": (-0.7, 1, "short to long"),
     "belly": (-0.3, 0.6, "flat to round"),
     "neck_length": (-0.6, 0.6, "short to long"),
-    **{name: (-0.8, 0.8, "a feature of the face") for name in _FACE},
+    **dict.fromkeys(_FACE, (-0.8, 0.8, "a feature of the face")),
     "breast_volume": (adults.LEAST_VOLUME, 1600, "each breast's, in millilitres"),
     "ptosis": (0, 3, "sag, which rounds to Regnault's grade"),
     "firmness": (0, 1, "soft to firm"),
@@ -46,7 +46,10 @@ _TRAITS = {
     "asymmetry": (-0.5, 0.5, "how much larger and lower the left breast is"),
 }
 FIGURE_OPTIONS: list[Option] = [
-    *(Range(name, None, meaning, limits=(low, high), individual=True) for name, (low, high, meaning) in _TRAITS.items()),
+    *(
+        Range(name, None, meaning, limits=(low, high), individual=True)
+        for name, (low, high, meaning) in _TRAITS.items()
+    ),
     Choice("ancestry", _ANCESTRIES, "the largest part of the mix that shapes face and build", individual=True),
     Choice("surgery", _SURGERIES, "breast surgery that she has had", individual=True),
     Choice("surgery_side", {"left": 2, "right": 2, "both": 1}, "for mastectomy and reconstruction", individual=True),
@@ -86,6 +89,9 @@ def on_trunk() -> Array:
 
 
 def figure(own: Draw) -> Figure:
+    others = {name: weight for name, weight in own.settings["surgery"].items() if name != "mastectomy"}
+    if others and (own["age"] or np.inf) < adults.YOUNGEST_AFTER_MASTECTOMY:
+        own.fix(surgery=others)
     traits, surgery = _traits(own), own["surgery"]
     one_sided = surgery in ("mastectomy", "reconstruction") and own["surgery_side"] != "both"
     surgeries = {side: "none" if one_sided and own["surgery_side"] != side else surgery for side in SIDES}
@@ -98,7 +104,9 @@ def figure(own: Draw) -> Figure:
     band = trunk[abs(trunk[:, 2] - fold) < 0.05, 0]
     axis_x = float(band.min() + band.max()) / 2
     left, right = (_breast(side, traits, surgeries[side]) for side in SIDES)
-    return Figure(wall, (left, right), surgeries, Envelope.around(trunk, fold - 0.16, fold + 0.02, axis_x).softened(), axis_x)
+    return Figure(
+        wall, (left, right), surgeries, Envelope.around(trunk, fold - 0.16, fold + 0.02, axis_x).softened(), axis_x
+    )
 
 
 def _traits(own: Draw) -> dict[str, float]:
@@ -128,7 +136,11 @@ def _traits(own: Draw) -> dict[str, float]:
     usual = {"implants": 520, "reduction": 430}.get(surgery, 325) * np.exp(0.35 * (weight - 0.45))
     size = np.log(trait("breast_volume", usual, 0.45 if surgery == "none" else 0.25, skewed=True) / 350)
     lifted = surgery in ("implants", "reduction")
-    sag = trait("ptosis", 0.1, 0.08) if lifted else trait("ptosis", 0.3 * np.exp(0.6 * years + 1.0 * size), 1.0, skewed=True)
+    sag = (
+        trait("ptosis", 0.1, 0.08)
+        if lifted
+        else trait("ptosis", 0.3 * np.exp(0.6 * years + 1.0 * size), 1.0, skewed=True)
+    )
     trait("firmness", 0.65 - 0.2 * sag - 0.1 * years, 0.15)
     trait("breast_projection", 0, 0.4)
     trait("breast_width", 1.3 * size - 0.25, 0.85)
@@ -145,7 +157,10 @@ def _shaped(own: Draw, traits: dict[str, float]) -> Form:
     keys = {name: value for name, value in traits.items() if name in rig.key_names}
     keys |= {"heavy": max(weight, 0), "thin": max(-weight, 0), "muscular": max(muscle, 0), "soft": max(-muscle, 0)}
     keys |= {"arm_fat": 0.4 * max(weight, 0), "face_fullness": 0.3 * weight, "height": 0}
-    keys |= {"age": (traits["age"] - adults.YOUNGEST) / (90 - adults.YOUNGEST), "smile": 0.55 * own.stream("face").random()}
+    keys |= {
+        "age": (traits["age"] - adults.YOUNGEST) / (90 - adults.YOUNGEST),
+        "smile": 0.55 * own.stream("face").random(),
+    }
     shares = own.traits("ancestry").dirichlet([0.5] * 3)
     keys |= {name: mix(share, name == own["ancestry"], 0.55) for name, share in zip(_ANCESTRIES, shares)}
     for side, sign in zip(SIDES, (1, -1)):

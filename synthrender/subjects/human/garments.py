@@ -16,7 +16,9 @@ from synthrender.subjects.human.tailor import Garment, Layer, Tailor
 Rng = np.random.Generator
 
 
-def _neckline(t: Tailor, layer: Layer, drop: float, width: float = 0.068, point: float = 2, back: float = 0.02) -> Array:
+def _neckline(
+    t: Tailor, layer: Layer, drop: float, width: float = 0.068, point: float = 2, back: float = 0.02
+) -> Array:
     """Outside an opening that falls `drop` below the neck in front. A `point` of 1 makes a V, 2 a scoop, 4 a square."""
     front = ramp(t.x, 0.01, 0.06)
     # Cloth covers the areolae however low the line was drawn.
@@ -52,12 +54,22 @@ def _cups(t: Tailor, layer: Layer, rise: float, plunge: float, back: float) -> A
     x, y, z = layer.points.T
     off = abs(y) - abs(t.nipples[:, 1]).mean()
     peak = t.areola_top + rise - plunge * ramp(off, -0.025, -0.11) - 0.03 * ramp(off, 0.02, 0.07)
-    return mix(t.underbust + back, np.maximum(peak, t.underbust + back), ramp(x, t.figure.axis_x - 0.03, t.figure.axis_x + 0.07)) - z
+    return (
+        mix(
+            t.underbust + back,
+            np.maximum(peak, t.underbust + back),
+            ramp(x, t.figure.axis_x - 0.03, t.figure.axis_x + 0.07),
+        )
+        - z
+    )
 
 
 def bra(t: Tailor, rng: Rng) -> list[Garment]:
     layer = t.upper_layer(rng, 0.003, 2.5, 0)
-    top, z = _cups(t, layer, rng.uniform(0.02, 0.04), rng.uniform(0.04, 0.075), rng.uniform(0.012, 0.03)), layer.points[:, 2]
+    top, z = (
+        _cups(t, layer, rng.uniform(0.02, 0.04), rng.uniform(0.04, 0.075), rng.uniform(0.012, 0.03)),
+        layer.points[:, 2],
+    )
     cups = layer.cloth.within(0.3 - t.arm, z - t.underbust + rng.uniform(0.014, 0.026), top)
     straps = _straps(t, layer, rng.uniform(0.088, 0.1), rng.uniform(0.01, 0.018), -top)
     cloth = fabric(rng, pick(rng, ["satin", "lace", "cotton"]), 0.2)
@@ -68,7 +80,9 @@ def sports_bra(t: Tailor, rng: Rng) -> list[Garment]:
     layer = t.upper_layer(rng, 0.003, 1.3, 0.2)
     z = layer.points[:, 2]
     neck = _neckline(t, layer, rng.uniform(0.03, 0.08), back=rng.uniform(0.02, 0.08))
-    panel = layer.cloth.within(z - t.underbust + rng.uniform(0.035, 0.06), _armholes(t, rng.uniform(0.098, 0.112), 1.185), neck)
+    panel = layer.cloth.within(
+        z - t.underbust + rng.uniform(0.035, 0.06), _armholes(t, rng.uniform(0.098, 0.112), 1.185), neck
+    )
     return [Garment(layer, [panel], fabric(rng, "lycra", 0.3), [z - t.underbust + 0.012])]
 
 
@@ -86,7 +100,9 @@ def tank_top(t: Tailor, rng: Rng) -> list[Garment]:
     return [Garment(layer, [panel], fabric(rng, pick(rng, ["cotton", "knit"]), 0.35), _seams(t, False))]
 
 
-def _shirt(t: Tailor, rng: Rng, weave: str, ease: float, inward: float, sleeve: float, drop: float, hem: float) -> Garment:
+def _shirt(
+    t: Tailor, rng: Rng, weave: str, ease: float, inward: float, sleeve: float, drop: float, hem: float
+) -> Garment:
     layer = t.upper_layer(rng, ease, inward, 1)
     neck = _neckline(t, layer, drop, point=1.15 if drop > 0.04 and rng.random() < 0.6 else 2)
     panel = layer.cloth.within(_hem(t, hem), _sleeves(t, sleeve), neck)
@@ -96,24 +112,63 @@ def _shirt(t: Tailor, rng: Rng, weave: str, ease: float, inward: float, sleeve: 
 
 def t_shirt(t: Tailor, rng: Rng) -> list[Garment]:
     sleeve = pick(rng, [0.1, 0.13, 0.16, 0.42])
-    return [_shirt(t, rng, "cotton", rng.uniform(0.004, 0.009), rng.uniform(0.03, 0.35), sleeve, rng.uniform(0.01, 0.07), rng.uniform(0.81, 0.88))]
+    return [
+        _shirt(
+            t,
+            rng,
+            "cotton",
+            rng.uniform(0.004, 0.009),
+            rng.uniform(0.03, 0.35),
+            sleeve,
+            rng.uniform(0.01, 0.07),
+            rng.uniform(0.81, 0.88),
+        )
+    ]
 
 
 def blouse(t: Tailor, rng: Rng) -> list[Garment]:
     drop = rng.uniform(0.045, 0.08)
-    shirt = _shirt(t, rng, pick(rng, ["satin", "cotton"]), rng.uniform(0.006, 0.01), rng.uniform(0.02, 0.2), pick(rng, [0.13, 0.3, 0.42]), drop, 0.82)
+    shirt = _shirt(
+        t,
+        rng,
+        pick(rng, ["satin", "cotton"]),
+        rng.uniform(0.006, 0.01),
+        rng.uniform(0.02, 0.2),
+        pick(rng, [0.13, 0.3, 0.42]),
+        drop,
+        0.82,
+    )
     front = np.where(t.x > 0.06, t.y, np.nan)
-    return [replace(shirt, seams=[*shirt.seams[:2], front - 0.012, front + 0.012], buttons=front), _collar(t, shirt, _neckline(t, shirt.layer, drop, point=1.3), 0.03)]
+    return [
+        replace(shirt, seams=[*shirt.seams[:2], front - 0.012, front + 0.012], buttons=front),
+        _collar(t, shirt, _neckline(t, shirt.layer, drop, point=1.3), 0.03),
+    ]
 
 
 def sweater(t: Tailor, rng: Rng) -> list[Garment]:
-    return [_shirt(t, rng, "knit", rng.uniform(0.009, 0.014), rng.uniform(0.02, 0.2), 0.43, rng.uniform(0, 0.05), rng.uniform(0.8, 0.86))]
+    return [
+        _shirt(
+            t,
+            rng,
+            "knit",
+            rng.uniform(0.009, 0.014),
+            rng.uniform(0.02, 0.2),
+            0.43,
+            rng.uniform(0, 0.05),
+            rng.uniform(0.8, 0.86),
+        )
+    ]
 
 
 def dress(t: Tailor, rng: Rng) -> list[Garment]:
-    layer, cloth = t.upper_layer(rng, 0.004, rng.uniform(0.35, 0.8), 0.6), fabric(rng, pick(rng, ["cotton", "satin"]), 0.7)
+    layer, cloth = (
+        t.upper_layer(rng, 0.004, rng.uniform(0.35, 0.8), 0.6),
+        fabric(rng, pick(rng, ["cotton", "satin"]), 0.7),
+    )
     arms = _sleeves(t, rng.uniform(0.06, 0.3)) if rng.random() < 0.5 else _armholes(t, 0.125, 1.185)
-    bodice = layer.cloth.within(_hem(t, 0.97), arms, _neckline(t, layer, rng.uniform(0.03, 0.1), 0.08, rng.uniform(1.1, 4)))
+    bodice = layer.cloth.within(
+        _hem(t, 0.97), arms, _neckline(t, layer, rng.uniform(0.03, 0.1), 0.08, rng.uniform(1.1, 4))
+    )
     top = t.put_on(Garment(layer, [bodice], cloth, [*_seams(t, False), t.wide - 0.075 + t.arm]))
     skirt = t.skirt_layer(rng, 1.0, rng.uniform(0.35, 0.55), 0.002, rng.uniform(0, 0.08))
     return [top, Garment(skirt, [skirt.cloth], cloth)]
@@ -137,7 +192,9 @@ def jacket(t: Tailor, rng: Rng) -> list[Garment]:
     weave = pick(rng, ["denim", "leather", "cotton", "cotton"])
     panel = layer.cloth.within(_hem(t, hem), _sleeves(t, 0.43), front)
     seams = [*_seams(t, True), _sleeves(t, 0.39), _hem(t, hem + 0.035), t.wide - 0.095 + t.arm]
-    outer = Garment(layer, [panel], fabric(rng, weave, 0.25 * (weave == "cotton")), seams, np.where(t.y > 0, front - 0.012, np.nan))
+    outer = Garment(
+        layer, [panel], fabric(rng, weave, 0.25 * (weave == "cotton")), seams, np.where(t.y > 0, front - 0.012, np.nan)
+    )
     return [inner, outer, _collar(t, outer, front, 0.004 + 0.04 * ramp(t.z, 1.08, 1.27))]
 
 
@@ -185,6 +242,9 @@ def skirt(t: Tailor, rng: Rng) -> list[Garment]:
 
 Pattern = Callable[[Tailor, Rng], list[Garment]]
 UPPER: dict[str, Pattern] = {
-    pattern.__name__: pattern for pattern in (bra, sports_bra, swimsuit, tank_top, t_shirt, blouse, sweater, dress, gown, jacket)
+    pattern.__name__: pattern
+    for pattern in (bra, sports_bra, swimsuit, tank_top, t_shirt, blouse, sweater, dress, gown, jacket)
 }
-LOWER: dict[str, Pattern] = {pattern.__name__: pattern for pattern in (briefs, leggings, jeans, trousers, shorts, skirt)}
+LOWER: dict[str, Pattern] = {
+    pattern.__name__: pattern for pattern in (briefs, leggings, jeans, trousers, shorts, skirt)
+}

@@ -43,7 +43,9 @@ STYLES = {
     "braid": Style(0.36, 0.005, tie=(-0.075, 0, -0.06), bundle="braid"),
     "bun": Style(0.2, 0.005, tie=(-0.085, 0, 0.055), bundle="bun"),
 }
-HAIR_OPTIONS: list[Option] = [Choice("hairstyle", dict.fromkeys(STYLES, 1) | {"bun": 2, "ponytail": 2}, "how she wears her hair")]
+HAIR_OPTIONS: list[Option] = [
+    Choice("hairstyle", dict.fromkeys(STYLES, 1) | {"bun": 2, "ponytail": 2}, "how she wears her hair")
+]
 _SKULL_CENTRE = np.array([0.055, 0, 1.51])
 _GUIDES, _STRANDS, _STEPS = 400, 2400, 16
 _COLORS = {"#15110f": 4, "#2e1f17": 3, "#55392a": 2, "#8c6c45": 1, "#bd9c68": 1, "#7a3a1e": 0.5}
@@ -73,7 +75,9 @@ def hair(own: Draw, body: Body, obstacles: tuple[Array, Array], color: Array) ->
     count = max(own.strands(_STRANDS), _GUIDES)
     corners = faces[rng.choice(len(faces), count, p=areas / areas.sum())]
     blend = rng.dirichlet(np.ones(3), count)
-    rest, roots, normals = (np.einsum("hn,hna->ha", blend, values[corners]) for values in (rig.vertices, body.vertices, body.normals))
+    rest, roots, normals = (
+        np.einsum("hn,hna->ha", blend, values[corners]) for values in (rig.vertices, body.vertices, body.normals)
+    )
     turn = body.turns[rig.bone("head")]
     centre = (roots - (rest - _SKULL_CENTRE) @ turn.T).mean(axis=0)
     parting = pick(rng, [0, 0, -0.025, 0.025])
@@ -85,19 +89,30 @@ def hair(own: Draw, body: Body, obstacles: tuple[Array, Array], color: Array) ->
     keys = np.column_stack([rest, 0.02 * side])
     follows = KDTree(keys[:_GUIDES]).query(keys)[1]
     along = np.linspace(0, 1, guides.shape[1])[:, None]
-    phase = rng.uniform(0, 7, (_GUIDES, 1, 1))[follows] + np.arange(len(along))[:, None] * (1.3 if style.curl < 0.012 and style.weight else 2.3)
+    phase = rng.uniform(0, 7, (_GUIDES, 1, 1))[follows] + np.arange(len(along))[:, None] * (
+        1.3 if style.curl < 0.012 and style.weight else 2.3
+    )
     facing = facing[follows]
     across = unit(np.cross(np.gradient(guides, axis=1)[follows], facing))
     spread = reject((roots - guides[follows, 0])[:, None], facing) * (1 - 0.75 * along * bool(style.tie) - 0.3 * along)
     stray = across * rng.normal(0, 0.003, (count, 1, 1)) * along + facing * rng.uniform(0, 0.003, (count, 1, 1))
-    points = guides[follows] + spread + stray + style.curl * np.sqrt(along) * (across * np.sin(phase) + facing * (0.5 + 0.5 * np.cos(phase)))
+    points = (
+        guides[follows]
+        + spread
+        + stray
+        + style.curl * np.sqrt(along) * (across * np.sin(phase) + facing * (0.5 + 0.5 * np.cos(phase)))
+    )
     points[:, 0] = roots
     kept = slice(None, None, 1 if style.curl > 0.005 else 2)
     points, along = points[:, kept], along[kept]
     radii = np.tile(0.0011 * np.sqrt(_STRANDS / count) * (1 - 0.7 * along[:, 0] ** 3), (count, 1))
-    shades = np.exp(rng.normal(0, 0.2, (count, 1, 1)) + rng.normal(0, 0.2, (_GUIDES, 1, 1))[follows]) * (0.75 + 0.5 * along)
+    shades = np.exp(rng.normal(0, 0.2, (count, 1, 1)) + rng.normal(0, 0.2, (_GUIDES, 1, 1))[follows]) * (
+        0.75 + 0.5 * along
+    )
     shading = unit(facing[:, len(facing[0]) // 4] + normals * 0.5 + rng.normal(0, 0.15, (count, 3)))
-    return Strands(points, radii, color * shades, shading, Material("glossy", 0.38, 0.55 - 20 * style.curl), role="hair")
+    return Strands(
+        points, radii, color * shades, shading, Material("glossy", 0.38, 0.55 - 20 * style.curl), role="hair"
+    )
 
 
 class _Surface:
@@ -115,35 +130,75 @@ class _Surface:
 
 
 def _loose(
-    rng: np.random.Generator, style: Style, surface: _Surface, roots: Array, rest: Array, side: Array, centre: Array, turn: Array
+    rng: np.random.Generator,
+    style: Style,
+    surface: _Surface,
+    roots: Array,
+    rest: Array,
+    side: Array,
+    centre: Array,
+    turn: Array,
 ) -> tuple[Array, Array]:
     crown = ramp(rest[:, 2], 1.43, 1.58)
-    step = (style.length * rng.uniform(0.85, 1.1) * rng.uniform(0.9, 1.05, len(roots)) * mix(mix(1, 0.5, style.length > 0.1), 1, crown) / _STEPS)[:, None]
+    step = (
+        style.length
+        * rng.uniform(0.85, 1.1)
+        * rng.uniform(0.9, 1.05, len(roots))
+        * mix(mix(1, 0.5, style.length > 0.1), 1, crown)
+        / _STEPS
+    )[:, None]
     gap = 0.002 + style.volume * crown * rng.uniform(0.6, 1, len(roots))
     in_front = (rest[:, 0] > mix(0.16, 0.02, style.forward * rng.uniform(0.7, 1, 2))[(side > 0).astype(int)])[:, None]
     outward = unit(roots - centre)
-    direction = unit(mix(outward, reject(((side * ramp(rest[:, 0], -0.01, 0.07))[:, None] * Y - X * 0.3 - Z * 0.5) @ turn.T, outward), style.weight**0.3))
+    direction = unit(
+        mix(
+            outward,
+            reject(((side * ramp(rest[:, 0], -0.01, 0.07))[:, None] * Y - X * 0.3 - Z * 0.5) @ turn.T, outward),
+            style.weight**0.3,
+        )
+    )
     points, normals = [roots], [outward]
     for number in range(_STEPS):
         x, y, z = ((points[-1] - centre) @ turn).T
         # Hair is swept off the face, and then to one side of the shoulder or the other.
-        off_face = (ramp(x, 0.01, 0.06) * ramp(abs(y), 0.08, 0.045) * ramp(z, -0.15, -0.1))[:, None] * (side[:, None] * Y * 1.6 - X * 1.2)
+        off_face = (ramp(x, 0.01, 0.06) * ramp(abs(y), 0.08, 0.045) * ramp(z, -0.15, -0.1))[:, None] * (
+            side[:, None] * Y * 1.6 - X * 1.2
+        )
         past_neck = (ramp(z, -0.05, -0.11) * ramp(z, -0.25, -0.19))[:, None] * np.where(in_front, 0.8, -0.45) * X
         direction = unit(direction + style.weight * ((off_face + past_neck) @ turn.T - Z) * step * 45)
-        place, normal = surface.outside(points[-1] + direction * step, gap * min(1, (number + 1) / 3), style.weight * ramp(z, -0.03, 0.02))
-        direction = unit(reject(direction, normal * (dot(direction, normal) < 0)[:, None] * (length(place - points[-1] - direction * step) > 1e-4)[:, None]))
+        place, normal = surface.outside(
+            points[-1] + direction * step, gap * min(1, (number + 1) / 3), style.weight * ramp(z, -0.03, 0.02)
+        )
+        direction = unit(
+            reject(
+                direction,
+                normal
+                * (dot(direction, normal) < 0)[:, None]
+                * (length(place - points[-1] - direction * step) > 1e-4)[:, None],
+            )
+        )
         points.append(place)
         normals.append(normal)
     return np.stack(points, axis=1), np.stack(normals, axis=1)
 
 
 def _tied(
-    rng: np.random.Generator, style: Style, surface: _Surface, roots: Array, rest: Array, side: Array, centre: Array, turn: Array
+    rng: np.random.Generator,
+    style: Style,
+    surface: _Surface,
+    roots: Array,
+    rest: Array,
+    side: Array,
+    centre: Array,
+    turn: Array,
 ) -> tuple[Array, Array]:
     knot = surface.outside((centre + turn @ style.tie)[None], 0.012, 1)[0][0]
     points, normals = [roots], [unit(roots - centre)]
     for share in np.linspace(0, 1, 11)[1:]:
-        direction = unit(mix(unit(roots - centre), unit(knot - centre), share) + 0.35 * np.sin(np.pi * share) * (0.5 * side[:, None] * turn[:, 1] + normals[0]))
+        direction = unit(
+            mix(unit(roots - centre), unit(knot - centre), share)
+            + 0.35 * np.sin(np.pi * share) * (0.5 * side[:, None] * turn[:, 1] + normals[0])
+        )
         place, normal = surface.outside(centre + direction * length(points[-1] - centre)[:, None], style.volume, 1)
         points.append(mix(place, knot, share**8))
         normals.append(normal)
@@ -157,7 +212,9 @@ def _tied(
         spine = surface.outside((spine + direction * hanging)[None], 0.025)[0][0]
         if style.bundle == "bun":
             rim = first * np.cos(angle + 0.5 * number) + np.cross(out, first) * np.sin(angle + 0.5 * number)
-            offset = rim * 0.036 * np.sin(0.3 * number) ** 0.5 + out * 0.022 * (0.8 - np.cos(0.3 * number)) + 0.003 * scatter
+            offset = (
+                rim * 0.036 * np.sin(0.3 * number) ** 0.5 + out * 0.022 * (0.8 - np.cos(0.3 * number)) + 0.003 * scatter
+            )
             points.append(knot + offset)
         else:
             plait = 0.012 * first * np.sin(ply + 1.9 * number) + 0.007 * scatter

@@ -59,6 +59,8 @@ def _under_hair(body: Body, clothes: list[Part]) -> tuple[Array, Array]:
     ears = (abs(y) > 0.064) & (z > 1.42) & (z < 1.5) & (x > 0.028) & (x < 0.085)
     chosen = np.flatnonzero((z > 0.95) & ~features & ~ears)
     surfaces = [(body.vertices[chosen], body.normals[chosen])]
-    surfaces += [(part.vertices, vertex_normals(part.vertices, part.faces)) for part in clothes if isinstance(part, Mesh)]
+    surfaces += [
+        (part.vertices, vertex_normals(part.vertices, part.faces)) for part in clothes if isinstance(part, Mesh)
+    ]
     points, normals = (np.concatenate(column) for column in zip(*surfaces))
     return points[points[:, 2] > 0.85][::2], normals[points[:, 2] > 0.85][::2]

@@ -26,7 +26,9 @@ MARK_OPTIONS: list[Option] = [
 @lru_cache(maxsize=4)
 def _mottle(width: int, variant: int) -> Image.Image:
     rng = np.random.default_rng(variant)
-    fine, blotch, flush = (tiling_noise(rng, width, size * width, rough=0.5)[..., None] for size in (0.0012, 0.012, 0.03))
+    fine, blotch, flush = (
+        tiling_noise(rng, width, size * width, rough=0.5)[..., None] for size in (0.0012, 0.012, 0.03)
+    )
     shade = 1 + 0.008 * fine + 0.008 * blotch * [0.7, 1, 1.2] + 0.009 * flush * [0.1, 1, 0.9]
     return Image.fromarray(to_bytes(PLAIN * shade[: round(width * EXTENT[1] / EXTENT[0])]))
 
@@ -60,13 +62,26 @@ def skin_marks(own: Draw, tone: float, surgeries: dict[str, str]) -> Array:
     if own["tan_lines"]:
         sheet = _Sheet(_tanned(own.traits("tan"), sheet, breasts, tone))
     count = own["moles"]
-    sheet.dots(CORNER + EXTENT * rng.random((count, 2)), 0.0005 + rng.gamma(2, 0.0005, count), (105, 72, 62), rng.uniform(0.4, 0.95, count))
+    sheet.dots(
+        CORNER + EXTENT * rng.random((count, 2)),
+        0.0005 + rng.gamma(2, 0.0005, count),
+        (105, 72, 62),
+        rng.uniform(0.4, 0.95, count),
+    )
     if own["freckles"]:
         # Where the sun falls: the chest, the shoulders and the cheeks.
-        places = np.vstack([rng.normal((0, 1.36), (0.3, 0.07), (2200, 2)), rng.normal((0, 1.52), (0.06, 0.012), (200, 2))])
-        sheet.dots(places, rng.uniform(0.0005, 0.0014, 2400), (170, 125, 95), rng.uniform(0.1, 0.7, 2400) * (1 - 0.6 * tone))
+        places = np.vstack(
+            [rng.normal((0, 1.36), (0.3, 0.07), (2200, 2)), rng.normal((0, 1.52), (0.06, 0.012), (200, 2))]
+        )
+        sheet.dots(
+            places, rng.uniform(0.0005, 0.0014, 2400), (170, 125, 95), rng.uniform(0.1, 0.7, 2400) * (1 - 0.6 * tone)
+        )
     healed = rng.random()
-    scar = tuple(mix(np.array([190, 125, 135]), np.array([250, 240, 242] if tone < 0.55 else [150, 140, 140]), healed).astype(int))
+    scar = tuple(
+        mix(np.array([190, 125, 135]), np.array([250, 240, 242] if tone < 0.55 else [150, 140, 140]), healed).astype(
+            int
+        )
+    )
     for side, rings in breasts.items():
         for path in _scars(rng, rings, surgeries[side]):
             sheet.line(path + rng.normal(0, 0.0003, path.shape), rng.uniform(0.0015, 0.003), scar, 0.9)
@@ -93,7 +108,12 @@ def _mark_up(rng: np.random.Generator, sheet: _Sheet, breasts: dict[str, Array])
     wanted = rng.random(4) < [0.85, 0.6, 0.35, 0.35]
     for rings in breasts.values():
         meridian = np.linspace((rings[0, 0, 0], 1.31), rings[AREOLA_RING + 2, 12], 14)
-        lines = [rings[BORDER_RING, 25:], meridian, rings[BORDER_RING, 2:23], np.vstack([rings[:12:-1, 31], rings[12, 31::-1], rings[12, :40:-1], rings[13:, 41]])]
+        lines = [
+            rings[BORDER_RING, 25:],
+            meridian,
+            rings[BORDER_RING, 2:23],
+            np.vstack([rings[:12:-1, 31], rings[12, 31::-1], rings[12, :40:-1], rings[13:, 41]]),
+        ]
         paths += [line for line, chosen in zip(lines, wanted) if chosen]
     for path in paths:
         sheet.line(path + rng.normal(0, 0.0003, path.shape), 0.002, ink, 0.9, dashed)
@@ -104,7 +124,12 @@ def _tanned(rng: np.random.Generator, sheet: _Sheet, breasts: dict[str, Array], 
     tan = 255 - np.array([15, 26, 34]) * rng.uniform(0.5, 1.3) * (1 - 0.6 * tone)
     sun, white = _Sheet(Image.new("RGB", sheet.picture.size, tuple(tan.astype(int)))), (255, 255, 255)
     vest = rng.random() < 0.35
-    sun.line(np.array([(-0.4, 1.0), (0.4, 1.0)]) if vest else np.array([(-0.4, 1.115), (0.4, 1.115)]), 0.44 if vest else 0.025, white, 1)
+    sun.line(
+        np.array([(-0.4, 1.0), (0.4, 1.0)]) if vest else np.array([(-0.4, 1.115), (0.4, 1.115)]),
+        0.44 if vest else 0.025,
+        white,
+        1,
+    )
     for rings in breasts.values():
         u = rings[0, 0, 0]
         sun.pen.polygon(sun.pixels(np.vstack([rings[-3, 21:], rings[-3, :3], [(u, 1.24)]])).ravel().tolist(), white)

@@ -22,7 +22,7 @@ POSE_OPTIONS: list[Option] = [
 ]
 _SECONDS_PER_POSE, _CHANGE_SECONDS = 3, 1.8
 _CLEARANCE = 0.005
-_ROUNDS = 14
+_ROUNDS = 24
 _REST_PALM = unit([-0.2, -0.65, -0.73])
 
 
@@ -73,7 +73,9 @@ class Arm:
             return self._aimed(upper, Z + 0.3 * X if folded else X, style.uniform(70, 100) if folded else 14, None, 8)
         if pose == "overhead":
             upper = np.array([0.2, style.uniform(0.45, 0.7), 0.9]) + wobble
-            return self._aimed(upper, -Y - 0.25 * X, style.uniform(60, 80) if folded else style.uniform(15, 30), None, 15)
+            return self._aimed(
+                upper, -Y - 0.25 * X, style.uniform(60, 80) if folded else style.uniform(15, 30), None, 15
+            )
         upper = np.array([-0.04, style.uniform(0.12, 0.3), -1]) + wobble * [1, 0.5, 0]
         return self._aimed(upper, X - 0.15 * Y, rng.uniform(10, 22), None, rng.uniform(5, 22))
 
@@ -100,17 +102,21 @@ class Arm:
             self.apply(joints, pose)
             turns, places = self.form.solve(pose)
             shifts = places - np.einsum("jab,jb->ja", turns, self.form.joints)
-            posed = np.einsum("vab,vb->va", (weights @ turns.reshape(-1, 9)).reshape(-1, 3, 3), points) + weights @ shifts
+            posed = (
+                np.einsum("vab,vb->va", (weights @ turns.reshape(-1, 9)).reshape(-1, 3, 3), points) + weights @ shifts
+            )
             distances, near = tree.query(posed, distance_upper_bound=0.09)
             close = np.flatnonzero(distances < np.inf)
             outward, posed = normals[near[close]], posed[close]
-            depth = (_CLEARANCE - dot(posed - tree.data[near[close]], outward)).clip(0)
+            height = dot(posed - tree.data[near[close]], outward)
+            # Beside an edge of the obstacle, a point is behind its plane without being inside it.
+            depth = (_CLEARANCE - height).clip(0) * ramp(distances[close] + 1.2 * np.minimum(height, 0), 0.025, 0.012)
             if not len(depth) or depth.max() < 0.001:
                 break
             # The turn about the shoulder that lifts the deepest points out.
             levers = np.cross(posed - places[self.bones[2]], outward)
             axis = unit((levers * depth[:, None] ** 3).sum(axis=0))
-            degrees = min(np.degrees(depth.max() / max(levers[depth.argmax()] @ axis, 0.1)), 7)
+            degrees = min(np.degrees(depth.max() / max(levers[depth.argmax()] @ axis, 0.2)), 3)
             axis = turns[self.form.rig.bone("chest")].T @ axis * self.mirror * self.mirror[1]
             joints[:3] = Rotation.from_matrix(_rotation(axis * degrees) @ _rotation(joints[:3])).as_rotvec(degrees=True)
         return joints
@@ -168,9 +174,15 @@ def _timeline(own: Draw) -> tuple[list[str], Array]:
     for _ in range(round(own.duration / _SECONDS_PER_POSE) - 1):
         name = pick(rng, own.settings["pose"])
         # The way to and from behind the back leads past the sides.
-        names.append("arms_down" if name != names[-1] and "behind_back" in (name, names[-1]) and "arms_down" not in (name, names[-1]) else name)
+        names.append(
+            "arms_down"
+            if name != names[-1] and "behind_back" in (name, names[-1]) and "arms_down" not in (name, names[-1])
+            else name
+        )
     changes = np.linspace(0, own.duration, len(names) + 1)[1:-1]
-    return names, -np.diff(ramp(own.time, changes - _CHANGE_SECONDS / 2, changes + _CHANGE_SECONDS / 2), prepend=1, append=0)
+    return names, -np.diff(
+        ramp(own.time, changes - _CHANGE_SECONDS / 2, changes + _CHANGE_SECONDS / 2), prepend=1, append=0
+    )
 
 
 def _trunk(own: Draw, form: Form) -> Pose:

@@ -18,7 +18,10 @@ from synthrender.subjects.human.marks import MARK_OPTIONS, PLAIN, skin_marks
 _TONES = ("#e9cbb9", "#dfb89f", "#d0a486", "#b98a68", "#9c6d4d", "#7d5339", "#5e3c2a", "#3f2920")
 """Evenly spaced in lightness, from the palest skin to the darkest."""
 _PORE_DEPTH = 8e-5
-SKIN_OPTIONS: list[Option] = [Range("skin_tone", (0, 1), "palest to darkest", limits=(0, 1), individual=True), *MARK_OPTIONS]
+SKIN_OPTIONS: list[Option] = [
+    Range("skin_tone", (0, 1), "palest to darkest", limits=(0, 1), individual=True),
+    *MARK_OPTIONS,
+]
 
 
 @cache
@@ -28,9 +31,14 @@ def _regions() -> dict[str, Array]:
     from_eye = length(folded - rig.joints[rig.bone("left_eye")]) - rig.fields["eye_radius"]
     return {
         "flush": np.maximum(bell(folded, (0.135, 0.042, 1.45), (0.03, 0.02, 0.018)), 0.7 * rig.fields["ears"]),
-        "hollows": np.maximum(bell(folded, (0.035, 0.145, 1.21), (0.035, 0.025, 0.03)), bell(folded, (0.135, 0, 0.962), (0.03, 0.007, 0.008))),
+        "hollows": np.maximum(
+            bell(folded, (0.035, 0.145, 1.21), (0.035, 0.025, 0.03)),
+            bell(folded, (0.135, 0, 0.962), (0.03, 0.007, 0.008)),
+        ),
         "lids": bell(folded, (0.135, 0.028, 1.481), (0.03, 0.019, 0.013)),
-        "lashes": ramp(from_eye, 0.003, 0.0012) * mix(0.45, 1, ramp(folded[:, 2], 1.478, 1.483)) * ramp(abs(folded[:, 2] - 1.481), 0.009, 0.006),
+        "lashes": ramp(from_eye, 0.003, 0.0012)
+        * mix(0.45, 1, ramp(folded[:, 2], 1.478, 1.483))
+        * ramp(abs(folded[:, 2] - 1.481), 0.009, 0.006),
     }
 
 
@@ -54,7 +62,9 @@ def skin(own: Draw, body: Body, surgeries: dict[str, str], hair_color: Array) ->
     colors[:, 3] *= 1 - scalp()
 
     # Pink on pale skin, and brown to near black on dark.
-    areola = base * mix(np.array([0.74, 0.47, 0.47]), np.array([0.45, 0.41, 0.43]), ramp(tone, 0, 0.6)) ** rng.uniform(0.7, 1.3)
+    areola = base * mix(np.array([0.74, 0.47, 0.47]), np.array([0.45, 0.41, 0.43]), ramp(tone, 0, 0.6)) ** rng.uniform(
+        0.7, 1.3
+    )
     for side in SIDES:
         tip, rings = patch(side)
         # After a mastectomy the areola is spared or tattooed, and fainter.

@@ -82,13 +82,21 @@ def worn(garment: Garment, form: Form, body: Body) -> list[Part]:
     radii = np.concatenate([np.full(blend.shape[0], radius) for blend, radius in stitches]).reshape(-1, 2)
     facing = unit(np.concatenate([blend[::2] @ normals for blend, _ in stitches]))
     ends += 0.001 * facing[:, None]
-    parts: list[Part] = [merge(meshes), Strands(ends, radii, np.broadcast_to(fabric.trim, ends.shape), facing, role="clothes", shadows=False)]
+    parts: list[Part] = [
+        merge(meshes),
+        Strands(ends, radii, np.broadcast_to(fabric.trim, ends.shape), facing, role="clothes", shadows=False),
+    ]
     if garment.buttons is not None:
         row = _line(garment.panels[0], garment.buttons)
         heights = row @ layer.points[:, 2]
         marks = np.arange(heights.min() + 0.04, min(heights.max(), heights.min() + 0.42), _BUTTON_SPACING)
         places = (row @ points)[abs(heights - marks[:, None]).argmin(axis=1)]
-        parts.append(replace(merge([ball(place, (0.003, 0.006, 0.006), fabric.trim**0.4, segments=8) for place in places]), role="clothes"))
+        parts.append(
+            replace(
+                merge([ball(place, (0.003, 0.006, 0.006), fabric.trim**0.4, segments=8) for place in places]),
+                role="clothes",
+            )
+        )
     return parts
 
 

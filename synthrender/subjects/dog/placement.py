@@ -1,0 +1,40 @@
+"""Where people put a landmark depends on the coat and the pose. These shifts follow StanfordExtra's labellers."""
+
+import numpy as np
+
+from synthrender.scene.parts import Strands
+from synthrender.scene.rig import Body
+from synthrender.scene.vectors import Array, ramp, unit
+from synthrender.subjects.dog.anatomy import LANDMARKS, SIDES, dog_rig
+from synthrender.subjects.dog.sites import Sites
+
+_FOLDED_SHIFTS = {"hock": (0.032, 0.006, 0.022), "stifle": (0.035, 0.006, 0.03)}
+"""Metres at size 0, in the axes of the skin at rest."""
+_COATED_TIPS = {"tail_tip": (0.5, 30), "left_ear_tip": (0.6, 22), "right_ear_tip": (0.6, 22), "chin": (0.6, 16)}
+"""Each moves by this share of the mean of so many of its nearest strands."""
+
+
+def on_folded_legs(body: Body, scale: float) -> Array:
+    """A folded hind leg hides its joints, and people mark the middle of the haunch and of the shank instead."""
+    rig, landmarks = body.rig, body.landmarks.copy()
+    for side, sign in zip(SIDES, (1, -1)):
+        stifle, hock, toes = body.joints[[rig.bone(f"{side}_{name}") for name in ("stifle", "hock", "rear_toes")]]
+        folded = ramp(unit(stifle - hock) @ unit(toes - hock), -0.1, 0.6)
+        for name, shift in _FOLDED_SHIFTS.items():
+            row = LANDMARKS.names.index(f"{side}_{name}")
+            ties = rig.anchors[[row]]
+            turn = np.average(body.vertex_turns[ties.indices], axis=0, weights=abs(ties.data))
+            landmarks[row] += folded * scale * turn @ np.multiply(shift, [1, sign, 1])
+    return landmarks
+
+
+def out_to_the_coat(landmarks: Array, sites: Sites, strands: Strands) -> Array:
+    """Tips are marked where the fur ends."""
+    rig, landmarks = dog_rig(), landmarks.copy()
+    at_rest = rig.anchors[:, : len(rig.vertices)] @ rig.vertices
+    for name, (share, count) in _COATED_TIPS.items():
+        row = LANDMARKS.names.index(name)
+        near = np.argpartition(((sites.points[sites.roots] - at_rest[row]) ** 2).sum(axis=1), count)[:count]
+        landmarks[row] += share * (strands.points[near, -1] - strands.points[near, 0]).mean(axis=0)
+    landmarks[:, 2] = np.maximum(landmarks[:, 2], 0.002)
+    return landmarks
