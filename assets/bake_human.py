@@ -86,6 +86,7 @@ def skin_weights(weights, bones, points, mean):
     near = np.minimum(*(abs(surface.disc_places(points, sign) + 0.25j) for sign in (1, -1)))
     held = ramp(near, 1.6, 0.95) * ramp(folded[:, 1], 0.17, 0.13) * ramp(points[:, 2], 1.3, 1.24)
     weights = mix(weights, np.eye(len(bones))[column["chest"]], held[:, None])
+    weights = mix(weights, smoothed(weights, mean, 30), bell(folded, (0.09, 0.12, 1.225), (0.07, 0.06, 0.05))[:, None])
     for side in SIDES:
         # A bone that turns half as far as the arm keeps the shoulder from collapsing when the arm goes up.
         arm = weights[:, column[f"{side}_shoulder"]].copy()
@@ -107,9 +108,9 @@ def footprint_keys(points, faces):
     for side, sign in zip(SIDES, (1, -1)):
         places = surface.disc_places(points, sign)
         from_armpit = length(points - [0.07, sign * 0.16, 1.225])
-        pull = ramp(abs(places), 2.2, 1) * ramp(sign * flat[:, 0], 0, 0.2) * ramp(from_armpit, 0.015, 0.09)
+        pull = ramp(abs(places), 2.2, 1) * ramp(sign * flat[:, 0], 0, 0.2) * ramp(from_armpit, 0.005, 0.065)
         pull *= ramp(abs(points[:, 1]), 0.165, 0.13)
-        slides = {"spacing": 0.13, "height": 0.2j, "width": 0.17 * (places + 0.75 - 0.3j)}
+        slides = {"spacing": 0.13, "height": 0.16j, "width": 0.19 * (places.real + 0.7) + 0.1j * (places.imag - 0.5)}
         for name, slide in slides.items():
             forth, back = (
                 smooth_wall(surface.footprint_places(places + way * slide, sign) * [0.12, 1]) for way in (1, -1)

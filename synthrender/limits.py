@@ -11,6 +11,7 @@ MIN_SIZE, MAX_SIZE = 16, 4096
 MAX_WORKERS = 512
 MAX_PARTS = 1_000_000
 MAX_SUBJECTS = 16
+MAX_LIGHTS = {"sun": 2, "lamp": 12}
 MAX_FRAMES = 3000
 MAX_SHARD_BYTES = 2 << 30
 """A shard is put together in memory, so that it reaches the disk whole or not at all."""

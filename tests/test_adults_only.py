@@ -27,10 +27,10 @@ def test_the_baked_rig_holds_only_adult_data():
     assert rig.fields["old_share"] >= 0.35
     assert len(rig.fields["sources"]) > 40
     assert not [
-        name for name in rig.fields["sources"] if any(word in name for word in ("baby", "child", "genital", "head-age"))
+        name for name in rig.fields["sources"] if any(word in name for word in ("baby", "child", "genital", "head-age-decr"))
     ]
     assert np.ptp(rig.vertices[:, 2]) > 1.55
-    x, y, z = rig.vertices[np.unique(rig.faces)].T
+    _, y, z = rig.vertices[np.unique(rig.faces)].T
     assert not ((z > BRIEFS[0] + 0.03) & (z < BRIEFS[1] - 0.03) & (abs(y) < 0.25)).any(), "no skin beneath the briefs"
 
 

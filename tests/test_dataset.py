@@ -46,7 +46,7 @@ def test_loader_processes_can_share_an_open_dataset(dogs, method):
 
 
 def test_reading_imports_neither_blender_nor_scipy(dogs):
-    code = f"import sys, synthrender; synthrender.open({str(dogs)!r})[0].image; print({{'bpy', 'scipy'}} & set(sys.modules))"
+    code = f"import sys, synthrender as s; s.open({str(dogs)!r})[0].image; print({{'bpy', 'scipy'}} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
 
 

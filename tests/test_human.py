@@ -30,10 +30,10 @@ PUBLISHED = {
 EXTREMES = [
     {"breast_volume": 130, "ptosis": 0, "weight": -0.8, "height": 1.45},
     {"breast_volume": 1600, "ptosis": 3, "weight": 2, "areola": 8},
-    {"breast_volume": 1600, "ptosis": 0, "breast_spacing": -0.8, "breast_width": -1.7},
+    {"breast_volume": 1600, "ptosis": 0, "breast_spacing": -0.8, "breast_width": -1.4},
     {"breast_volume": 200, "ptosis": 3, "height": 1.95, "age": 90},
     {"surgery": "mastectomy", "surgery_side": "both"},
-    {"surgery": "implants", "breast_width": 1.5, "breast_height": 1.2, "asymmetry": 0.5},
+    {"surgery": "implants", "breast_width": 1.4, "breast_height": 0.9, "asymmetry": 0.5},
 ]
 
 

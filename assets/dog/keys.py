@@ -11,7 +11,7 @@ _NECK_BASE, _NECK_AXIS = np.array([0.165, 0, 0.5]), unit([0.5, 0, 0.87])
 
 
 def shape_keys(points, normals, share, masks, joints):
-    """Offsets for all `points`. `share(*bones)` gives their total weights; `normals` are smoothed, and zero at joints."""
+    """Offsets for `points`. `share(*bones)` sums their weights; `normals` are smoothed, and zero at joints."""
     sides = np.sign(points[:, 1:2].round(6))
     keys = {"size": points} | _body_keys(points, normals, sides, share, joints)
     keys |= _head_keys(points, sides, share, masks, joints)

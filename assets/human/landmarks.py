@@ -15,7 +15,7 @@ _PLACES = {
     "mid_sternum": (_FRONT, 0, 1.185),
     "xiphoid": (_FRONT, 0, 1.115),
     "epigastrium": (_FRONT, 0, 1.045),
-    "umbilicus": (_FRONT, 0, 0.962),
+    "umbilicus": (_FRONT, 0, 0.965),
     "nape": (_BACK, 0, 1.345),
     "neck_base": (_SIDE, 0.02, 1.352),
     "clavicle_medial": (_FRONT, 0.022, 1.29),

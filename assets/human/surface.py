@@ -103,7 +103,7 @@ def locate(flat_vertices, faces, wanted, depths=None):
 
 
 def chest_faces(points, faces):
-    x, y, z = points.T
+    _, y, z = points.T
     return faces[((abs(y) < 0.165) & (z > 0.98) & (z < 1.31) & (abs(azimuth(points)) < 2.2))[faces].all(axis=1)]
 
 

@@ -40,6 +40,7 @@ def adult_shapes(source):
     base = source.vertices + of_age("young") + OLD_SHARE * years
     # The breasts are modelled apart, on the chest wall that MakeHuman's smallest cup leaves.
     base = base + aged(f"breast/female-{{}}-{_AVERAGE}-mincup-averagefirmness")
+    base = base + 0.3 * source.target("head/head-age-incr") + 0.65 * source.target("stomach/stomach-navel-in")
     average = aged(f"macrodetails/universal-female-{{}}-{_AVERAGE}")
     ancestries = {name: aged(f"macrodetails/{name}-female-{{}}") for name in _ANCESTRIES}
     keys = {"age": (1 - OLD_SHARE) * years}

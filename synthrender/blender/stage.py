@@ -1,7 +1,7 @@
 """The one Blender scene that a process keeps, and redresses for every picture."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from itertools import chain, zip_longest
 from math import radians
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from synthrender.blender.engines import Setup, configure
 from synthrender.blender.pictures import panorama_of, read_linear
 from synthrender.blender.shaders import Variant, World
 from synthrender.blender.slots import Slot, add_object
+from synthrender.limits import MAX_LIGHTS
 from synthrender.scene.camera import FAR, NEAR, Camera
 from synthrender.scene.parts import Mesh
 from synthrender.scene.scene import Light, Scene, Sky
@@ -36,33 +37,17 @@ class Stage:
         self.scene = bpy.context.scene
         self.world = World(self.scene)
         self.scene.camera = add_object(self.scene, data.cameras.new("camera"))
-        self._pools: dict[Hashable, list[Any]] = defaultdict(list)
+        self._pools: dict[Variant, list[Slot]] = defaultdict(list)
+        # Cycles numbers lights in the order it first saw them, and its noise depends on that order. So all exist
+        # from the start, and those that a scene does not use are merely dark.
+        self._lights = {kind: [_LightSlot(self.scene, kind) for _ in range(most)] for kind, most in MAX_LIGHTS.items()}
         configure(self.scene, self.setup)
 
     def show(self, scene: Scene, seed: int = 0) -> None:
-        taken: dict[Hashable, int] = defaultdict(int)
-
-        def take(key: Hashable, make: Callable[..., Any], *arguments: Any) -> Any:
-            taken[key] += 1
-            if len(self._pools[key]) < taken[key]:
-                self._pools[key].append(make(self.scene, *arguments))
-            return self._pools[key][taken[key] - 1]
-
-        named = [
-            (f"subject{n}.{part.role}", part) for n, subject in enumerate(scene.subjects) for part in subject.parts
-        ]
-        self._names = {}
-        for name, part in [*named, *(("prop", prop) for prop in scene.props)]:
-            if len(part.faces if isinstance(part, Mesh) else part.points):
-                slot = take(Variant.of(part), Slot, Variant.of(part))
-                slot.show(part)
-                self._names[slot] = name
-        for light in scene.lights:
-            take(light.kind, _LightSlot, light.kind).show(light)
-        for key, pool in self._pools.items():
-            for place, slot in enumerate(pool):
-                if slot.object.hide_render != (unused := place >= taken[key]):
-                    slot.object.hide_render = slot.object.hide_viewport = unused
+        self._show_parts(scene)
+        for kind, slots in self._lights.items():
+            for slot, light in zip_longest(slots, (light for light in scene.lights if light.kind == kind)):
+                slot.show(light)
         self._show_sky(scene.sky)
         self._show_camera(scene.camera)
         self.scene.cycles.seed = seed % 2**31
@@ -88,6 +73,22 @@ class Stage:
         self.scene.render.filepath = "//render"
         bpy.context.preferences.filepaths.save_version = 0
         bpy.ops.wm.save_as_mainfile(filepath=str(path), compress=True, copy=True)
+
+    def _show_parts(self, scene: Scene) -> None:
+        named = [(f"subject{n}.{part.role}", part) for n, each in enumerate(scene.subjects) for part in each.parts]
+        free = {variant: iter(pool.copy()) for variant, pool in self._pools.items()}
+        self._names: dict[Slot, str] = {}
+        for name, part in [*named, *(("prop", prop) for prop in scene.props)]:
+            if len(part.faces if isinstance(part, Mesh) else part.points):
+                variant = Variant.of(part)
+                slot = next(free.get(variant, iter(())), None)
+                if slot is None:
+                    self._pools[variant].append(slot := Slot(self.scene, variant))
+                slot.show(part)
+                self._names[slot] = name
+        for slot in chain.from_iterable(self._pools.values()):
+            if slot.object.hide_render != (unused := slot not in self._names):
+                slot.object.hide_render = slot.object.hide_viewport = unused
 
     def _show_sky(self, sky: Sky) -> None:
         self.world.canvas.show(panorama_of(sky))
@@ -116,7 +117,10 @@ class _LightSlot:
         self.object = add_object(scene, bpy.data.lights.new(kind, "SUN" if kind == "sun" else "POINT"))
         self.object.visible_camera = False
 
-    def show(self, light: Light) -> None:
+    def show(self, light: Light | None) -> None:
+        if light is None:
+            self.object.data.energy = 0
+            return
         data, position = self.object.data, Vector(np.asarray(light.position, float))
         data.energy, data.color = light.power, np.asarray(light.color, float)
         self.object.location = position

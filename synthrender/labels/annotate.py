@@ -15,7 +15,7 @@ from synthrender.scene.vectors import Array
 def annotate(scene: Scene, slots: int, landmarks: int, joints: int, layers: Collection[str] = ()) -> dict[str, Array]:
     """There is room for `slots` subjects; those that the scene lacks get NaN coordinates and the id -1."""
     camera = scene.camera
-    labels = {
+    labels: dict[str, Array] = {
         "landmarks": np.full((slots, landmarks, 2), np.nan, np.float32),
         "landmarks_3d": np.full((slots, landmarks, 3), np.nan, np.float32),
         "visibility": np.zeros((slots, landmarks), np.uint8),

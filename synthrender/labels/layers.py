@@ -25,7 +25,7 @@ def pixel_layers(targets: list[Target], owners: list[int], camera: Camera, wante
         if "normal" in wanted:
             centres = np.stack([won % width, won // width], axis=1) + 0.5
             normal[won] = target.normals(ids[won], centres) @ camera.extrinsics[:3, :3].T
-    layers = {"mask": mask, "depth": depth.astype(np.float32), "normal": normal}
+    layers: dict[str, Array] = {"mask": mask, "depth": depth.astype(np.float32), "normal": normal}
     return {name: layer.reshape(height, width, *layer.shape[1:]) for name, layer in layers.items() if name in wanted}
 
 

@@ -157,4 +157,4 @@ def pick(rng: np.random.Generator, choices: Mapping[Any, float] | Sequence[Any])
     if isinstance(choices, Mapping):
         bounds = np.cumsum(list(choices.values()))
         return list(choices)[np.searchsorted(bounds, rng.random() * bounds[-1], side="right")]
-    return choices[rng.integers(len(choices))]
+    return choices[int(rng.integers(len(choices)))]

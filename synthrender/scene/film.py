@@ -16,7 +16,7 @@ _SHOULDER = 0.55
 
 
 def develop(light: Array, film: Film, rng: np.random.Generator) -> Array:
-    scale = max(light.shape[:2]) / 256
+    scale = min(max(light.shape[:2]) / 256, 1)
     light = _expose(np.maximum(light, 0), film)
     if film.shake:
         light = _shake(light, film.shake * scale, rng.uniform(0, np.pi))

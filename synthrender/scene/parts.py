@@ -84,11 +84,11 @@ def _turned(points: Array, rotation: Array | None) -> Array:
 def merge(meshes: list[Mesh]) -> Mesh:
     """One mesh with the first one's material. Blender draws few large objects faster than many small ones."""
     starts = np.cumsum([0] + [len(mesh.vertices) for mesh in meshes])
-    textured = meshes[0].uv is not None
+    uv = [mesh.uv for mesh in meshes if mesh.uv is not None]
     return replace(
         meshes[0],
         vertices=np.concatenate([mesh.vertices for mesh in meshes]),
         faces=np.concatenate([mesh.faces + start for mesh, start in zip(meshes, starts)]),
         colors=np.concatenate([np.broadcast_to(m.colors, (len(m.vertices), m.colors.shape[-1])) for m in meshes]),
-        uv=np.concatenate([mesh.uv for mesh in meshes]) if textured else None,
+        uv=np.concatenate(uv) if len(uv) == len(meshes) else None,
     )

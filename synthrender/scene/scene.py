@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from synthrender.errors import SynthrenderError
+from synthrender.limits import MAX_LIGHTS
 from synthrender.scene.camera import Camera
 from synthrender.scene.parts import Mesh, Part
 from synthrender.scene.rig import Rig
@@ -89,7 +90,7 @@ class Film:
     """In percent."""
     vignette: float = 0
     blur: float = 0
-    """In pixels of a 256-pixel picture, like `shake` and `grain_size`. Below 0 it sharpens."""
+    """In pixels, like `shake` and `grain_size`; all three shrink with pictures under 256. Below 0 it sharpens."""
     shake: float = 0
     grain: float = 0
     grain_size: float = 1
@@ -114,7 +115,7 @@ class Scene:
     """Called with the bpy scene just before it is rendered."""
 
     def __post_init__(self) -> None:
-        expected = {"subjects": Subject, "props": Part, "lights": Light}
+        expected: dict[str, Any] = {"subjects": Subject, "props": Part, "lights": Light}
         for name, kind in expected.items():
             items = getattr(self, name)
             if not isinstance(items, list | tuple) or not all(isinstance(item, kind) for item in items):
@@ -122,6 +123,9 @@ class Scene:
             object.__setattr__(self, name, tuple(items))
         if not isinstance(self.camera, Camera) or not isinstance(self.sky, Sky):
             raise SynthrenderError("a scene takes its subjects, then a Camera, then a Sky")
+        for name, most in MAX_LIGHTS.items():
+            if sum(light.kind == name for light in self.lights) > most:
+                raise SynthrenderError(f"a scene takes at most {most} lights of the kind {name!r}")
         if len({subject.rig.landmarks for subject in self.subjects}) > 1:
             raise SynthrenderError("all subjects of a scene must have the same landmarks")
         for rule in RULES:

@@ -80,7 +80,7 @@ def room(draw: Draw, camera: Camera) -> Place:
     facing = draw.params.get("azimuth", float(np.degrees(np.arctan2(*camera.position[1::-1]))))
     parts, lamps, ambient = {"clinic": _clinic, "studio": _studio, "home": _home}[setting](rng)
     rotation = turn(2, facing)
-    lamps = [replace(lamp, position=rotation @ lamp.position) for lamp in lamps]
+    lamps = [replace(lamp, position=rotation @ np.asarray(lamp.position)) for lamp in lamps]
     if draw["flash"]:
         lamps.append(flash(draw.stream("flash"), camera, 0.6))
     return Place(

@@ -139,8 +139,8 @@ def snow(rng: Rng) -> Array:
 
 
 def tiles(rng: Rng) -> Array:
-    across = rng.choice([4, 6])
-    cells, edge = _courses(across, across * rng.integers(1, 3), rng.choice([0, 0.5]))
+    across = int(rng.choice([4, 6]))
+    cells, edge = _courses(across, across * int(rng.integers(1, 3)), rng.choice([0, 0.5]))
     glaze = _shades(rng, vary(rng, rgb(rng.choice(["#cfc6b6", "#a8785a", "#9c9c9a", "#d8d6d0"]))), cells, 0.08)
     return mix(rgb("#5f5a54"), glaze * np.exp(0.06 * _noise(rng, 14))[..., None], ramp(edge, 0.3, 1.6)[..., None])
 
@@ -152,7 +152,7 @@ def concrete(rng: Rng) -> Array:
 
 
 def wood(rng: Rng) -> Array:
-    cells, edge = _courses(1, rng.choice([12, 16, 20]), 0.25)
+    cells, edge = _courses(1, int(rng.choice([12, 16, 20])), 0.25)
     planks = _shades(rng, vary(rng, rgb(rng.choice(["#b5854f", "#7c4f2e", "#c4a274", "#8c7d6c"]))), cells, 0.13)
     return planks * (np.exp(0.13 * _noise(rng, 2, 25)) * mix(0.35, 1, ramp(edge, 0.2, 1.2)))[..., None]
 
@@ -175,7 +175,7 @@ def foliage(rng: Rng) -> Array:
 
 def ornament(rng: Rng) -> Array:
     """A rug's or a cushion's pattern: bands of noise, mirrored both ways."""
-    field = _noise(rng, rng.uniform(12, 40), rng.choice([1, 1, 30]), 0.15)
+    field = _noise(rng, rng.uniform(12, 40), float(rng.choice([1, 1, 30])), 0.15)
     field = field + field[::-1] + field[:, ::-1] + field[::-1, ::-1]
     palette = np.array([dye(rng) for _ in range(4)])
     return mix(palette.mean(axis=0), palette, 0.75)[(field * 0.7 % 4).astype(int) % 4] * carpet(rng) * 1.3

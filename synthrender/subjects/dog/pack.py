@@ -33,7 +33,8 @@ class Pack:
 def dog_pack(draw: Draw, viewer: tuple[float, float] | None = None) -> Pack:
     """The first dog faces +x at the origin. In a clip the others keep to lanes beside it, so that none collide."""
     dogs: list[Subject] = []
-    outlines, tracks, leads = [], [], []
+    outlines: list[Array] = []
+    tracks, leads = [], []
     for slot in range(draw["dogs"]):
         own = draw.subject(slot)
         rng = own.stream("place")

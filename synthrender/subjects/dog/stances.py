@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 import numpy as np
 
@@ -50,7 +51,7 @@ class Stance:
 
 def blend(stances: list[Stance], weights: Array) -> Stance:
     names = [each.name for each in fields(Stance)]
-    return Stance(**{name: sum(getattr(s, name) * w for s, w in zip(stances, weights)) for name in names})
+    return Stance(**{name: np.tensordot(weights, [getattr(s, name) for s in stances], 1)[()] for name in names})
 
 
 def _mirrored(stance: Stance) -> Stance:
@@ -125,7 +126,11 @@ def _on_hip(rng: np.random.Generator) -> Stance:
     stance.angles[FORE, 0] += np.array([1, -1]) * rng.uniform(0, 22)
     if rng.random() < 0.2:
         stance.angles[1] = (-35, 0, -5, 110, 70, 75)
-    rolls = {"chest_roll": rng.uniform(3, 32), "hip_roll": rng.uniform(58, 85), "bend": -rng.uniform(0, 70)}
+    rolls: dict[str, Any] = {
+        "chest_roll": rng.uniform(3, 32),
+        "hip_roll": rng.uniform(58, 85),
+        "bend": -rng.uniform(0, 70),
+    }
     return replace(stance, planted=np.zeros(4), limp=np.ones(4), arch=0, **rolls)
 
 
@@ -139,12 +144,12 @@ def _on_side(rng: np.random.Generator) -> Stance:
     angles = _legs((0, 0, 0, 115, 125, 160), (0, 0, 0, 95, 110, 125)) + rng.normal(0, 1, (4, 6)) * [0, 0, 7, 13, 18, 16]
     raised = rng.random() < 0.4
     head = np.array([30, 0, 25]) if raised else np.array([rng.uniform(5, 40), 0, 80])
-    rolls = {
+    rolls: dict[str, Any] = {
         "chest_roll": 62 if raised else rng.uniform(78, 88),
         "hip_roll": rng.uniform(80, 90),
         "bend": -rng.uniform(0, 25),
     }
-    lying = {"planted": np.zeros(4), "limp": np.ones(4), "tail_down": 1, "alert": 0.5 * raised}
+    lying: dict[str, Any] = {"planted": np.zeros(4), "limp": np.ones(4), "tail_down": 1, "alert": 0.5 * raised}
     return Stance(front=0, rear=0, angles=angles, neck=-25 if raised else -80, head=head, **rolls, **lying)
 
 

@@ -35,8 +35,9 @@ class Trunk:
         self._hang[1] = max(0.8 * self._hang[1], 0.08 * scale)
         self._half_widths[1] = max(self._half_widths[1], form.joints[rig.bone("left_stifle"), 1] + 0.02 * scale)
         spine = form.joints[self.bones]
-        self._cores = spine * [1, 1, 0] + np.outer(np.linspace(*(self._standing - 0.15 * self._hang), 5), [0, 0, 1])
-        self.core_radii = np.linspace(*(0.8 * self._half_widths * [1, 0.7]), 5)
+        front, rear = self._standing - 0.15 * self._hang
+        self._cores = spine * [1, 1, 0] + np.outer(np.linspace(front, rear, 5), [0, 0, 1])
+        self.core_radii = np.linspace(0.8 * self._half_widths[0], 0.56 * self._half_widths[1], 5)
 
     def place(self, stance: Stance, rise: Array) -> tuple[Array, Array]:
         """World rotations and joint positions of the chest and spine. `rise` lifts the shoulders and the hips."""

@@ -47,7 +47,7 @@ def raise_breast(vertices: Array, breast: Breast, belly: Envelope, lift: float =
     wall = mix(wall[below], wall[below + 1], (place - below)[:, None, None])
 
     height = 0.04
-    for _ in range(5):
+    for _ in range(6):
         surface = _surface(wall, breast, height, lift, belly)
         volume = _volume(surface, wall)
         height = float(np.clip(height + 0.9 * (breast.volume - volume) / (5500 + volume * 6), 0.004, 0.16))
@@ -95,7 +95,7 @@ def _surface(wall: Array, breast: Breast, height: float, lift: float, belly: Env
 
     t = _STEPS[:, None, None]
     curves = (1 - t) ** 3 * nipple + 3 * (1 - t) ** 2 * t * inner + 3 * (1 - t) * t**2 * outer + t**3 * border
-    points = (curves + 0.6 * (wall - mix(centre, border, t))).reshape(-1, 3)
+    points = (curves + mix(1, 0.6, ramp(height, 0.02, 0.06)) * (wall - mix(centre, border, t))).reshape(-1, 3)
     depth, outward = belly.depth(points)
     # What hangs below the fold rests on the ribs, and the two breasts meet without crossing.
     resting = ramp(points[:, 2] - border[:, 2].min(), 0.002, -0.012)
@@ -114,7 +114,7 @@ def _volume(surface: Array, wall: Array) -> float:
             (dot(grid[:-1], np.cross(grid[1:], turned[1:])) + dot(grid[:-1], np.cross(turned[1:], turned[:-1]))).sum()
         )
 
-    return abs(signed(surface) - signed(wall)) / 6 * 1e6
+    return (signed(surface) - signed(wall)) * np.sign(wall[0, 0, 1]) / 6 * 1e6
 
 
 def _spaced(surface: Array, breast: Breast) -> tuple[Array, Array]:

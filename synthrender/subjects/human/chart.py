@@ -1,4 +1,4 @@
-"""Flattens the body into one sheet, in metres, for skin marks and fabrics: trunk and head in the middle, arms beside."""
+"""Flattens the body into one sheet, in metres, for skin marks and fabrics: trunk in the middle, arms beside."""
 
 from functools import cache
 

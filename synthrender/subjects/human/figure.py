@@ -38,9 +38,9 @@ _TRAITS = {
     "ptosis": (0, 3, "sag, which rounds to Regnault's grade"),
     "firmness": (0, 1, "soft to firm"),
     "breast_projection": (-1, 1, "round to pointed"),
-    "breast_width": (-1.7, 1.5, "the footprint's size"),
-    "breast_spacing": (-0.8, 1.2, "close to wide set"),
-    "breast_height": (-1.8, 1.2, "low to high set"),
+    "breast_width": (-1.4, 1.4, "the footprint's size"),
+    "breast_spacing": (-0.8, 1, "close to wide set"),
+    "breast_height": (-1.8, 0.9, "low to high set"),
     "areola": (2.4, 8, "diameter in centimetres"),
     "nipple": (0.7, 1.7, "diameter in centimetres"),
     "asymmetry": (-0.5, 0.5, "how much larger and lower the left breast is"),
@@ -143,8 +143,8 @@ def _traits(own: Draw) -> dict[str, float]:
     )
     trait("firmness", 0.65 - 0.2 * sag - 0.1 * years, 0.15)
     trait("breast_projection", 0, 0.4)
-    trait("breast_width", 1.3 * size - 0.25, 0.85)
-    trait("breast_spacing", 0.35, 0.4)
+    trait("breast_width", 1.45 * size - 0.15, 0.45)
+    trait("breast_spacing", 0.3, 0.35)
     trait("breast_height", -0.1 - 0.25 * years, 0.6)
     trait("areola", 4.1 if surgery == "reduction" else 4.4 * np.exp(0.22 * size), 0.16, skewed=True)
     trait("nipple", 1.1, 0.18)

@@ -192,7 +192,7 @@ def _tied(
     centre: Array,
     turn: Array,
 ) -> tuple[Array, Array]:
-    knot = surface.outside((centre + turn @ style.tie)[None], 0.012, 1)[0][0]
+    knot = surface.outside((centre + turn @ np.array(style.tie))[None], 0.012, 1)[0][0]
     points, normals = [roots], [unit(roots - centre)]
     for share in np.linspace(0, 1, 11)[1:]:
         direction = unit(

@@ -23,7 +23,7 @@ def distances(body: Body) -> dict[str, float]:
         "chest_circumference": _chest(body),
     }
     for side in SIDES:
-        tip, rings = patch(side)
+        rings = patch(side)[1]
         # The tape starts at the nipple's base, and follows the skin.
         tape = body.vertices[rings[3:, PATCH_LANDMARKS["inframammary"][1]]]
         found |= {

@@ -47,7 +47,7 @@ def skin(own: Draw, body: Body, surgeries: dict[str, str], hair_color: Array) ->
     ladder = np.log([rgb(name) for name in _TONES])
     base = np.exp([np.interp(tone, np.linspace(0, 1, len(ladder)), channel) for channel in ladder.T])
     base *= np.exp(rng.normal(0, 0.035) * np.array([1, -0.6, 0.6]))
-    colors = np.tile(np.append(base, rng.uniform(0.4, 0.75)), (len(body.vertices), 1))
+    colors = np.tile(np.append(base, rng.uniform(0.25, 0.55)), (len(body.vertices), 1))
 
     def lay(color: Array, where: Array) -> None:
         colors[:, :3] += (color - colors[:, :3]) * where[:, None]
@@ -76,5 +76,5 @@ def skin(own: Draw, body: Body, surgeries: dict[str, str], hair_color: Array) ->
     colors[:, :3] /= to_linear(PLAIN)
     # Pores are far smaller than a pixel in a small picture, where tracing them would only cost time.
     relief = _PORE_DEPTH * (max(own.size) > 384)
-    material = Material("skin", rng.uniform(0.4, 0.55), texture=skin_marks(own, tone, surgeries), relief=relief)
+    material = Material("skin", rng.uniform(0.46, 0.6), texture=skin_marks(own, tone, surgeries), relief=relief)
     return Mesh(body.vertices, body.rig.faces, colors, material, skin_uv())
