@@ -9,11 +9,18 @@ except ImportError as error:
     raise SystemExit(f"Error: {error}; run `blender -b -P install_in_blender.py` once") from None
 
 GENTLER_FILM = {"exposure": (-0.5, 0.6), "contrast": (0, 0.35), "saturation": (-22, 10), "shake": (0, 1.5)}
-FILM_OPTIONS = [replace(option, default=GENTLER_FILM.get(option.name, option.default)) for option in kit.FILM_OPTIONS]
 SPLITS = {"train": kit.Split(22_760, 600), "val": kit.Split(10_589, 100), "test": kit.Split(10_589, 100)}
 
 
-@kit.recipe(kit.HUMAN_OPTIONS, kit.VIEW_OPTIONS, kit.ROOM_OPTIONS, FILM_OPTIONS, splits=SPLITS, engine="cycles")
+@kit.recipe(
+    kit.HUMAN_OPTIONS,
+    kit.VIEW_OPTIONS,
+    kit.ROOM_OPTIONS,
+    kit.FILM_OPTIONS,
+    defaults=GENTLER_FILM,
+    splits=SPLITS,
+    engine="cycles",
+)
 def synhuman(draw: kit.Draw) -> kit.Scene:
     woman = kit.human(draw)
     camera = kit.torso_camera(draw, woman)

@@ -11,6 +11,7 @@ from synthrender.scene.shapes import ball, box, sheet, tube
 from synthrender.subjects.dog.dog import DOG_OPTIONS, dog
 from synthrender.subjects.dog.pack import PACK_OPTIONS, dog_pack
 from synthrender.subjects.human.human import HUMAN_OPTIONS, human
+from synthrender.subjects.imported.loading import load_model
 from synthrender.surroundings.grounds import GROUND_OPTIONS, ground
 from synthrender.surroundings.photography import CAMERA_OPTIONS, FILM_OPTIONS, film, photographer
 from synthrender.surroundings.places import PLACE_OPTIONS, place
@@ -51,6 +52,7 @@ __all__ = [
     "ground",
     "hdri",
     "human",
+    "load_model",
     "photographer",
     "pick",
     "place",

@@ -27,7 +27,9 @@ def test_the_baked_rig_holds_only_adult_data():
     assert rig.fields["old_share"] >= 0.35
     assert len(rig.fields["sources"]) > 40
     assert not [
-        name for name in rig.fields["sources"] if any(word in name for word in ("baby", "child", "genital", "head-age-decr"))
+        name
+        for name in rig.fields["sources"]
+        if any(word in name for word in ("baby", "child", "genital", "head-age-decr"))
     ]
     assert np.ptp(rig.vertices[:, 2]) > 1.55
     _, y, z = rig.vertices[np.unique(rig.faces)].T

@@ -92,6 +92,11 @@ class Tasks:
         names = [f"{gpu.name} ({backend})" for gpu in gpus]
         return {"blender": engines.blender_version(), "gpus": names, "denoiser": engines.has_denoiser()}
 
+    def read_model(self, path: Path) -> Any:
+        from synthrender.blender.importing import read_asset
+
+        return read_asset(path)
+
     def opengl(self) -> tuple[str, bool]:
         from synthrender.blender.engines import opengl_device
 

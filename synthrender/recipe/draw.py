@@ -1,7 +1,7 @@
 """The random generator that a recipe receives."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -71,6 +71,13 @@ class Draw(np.random.Generator):
                 raise unknown("option", name, self.options)
             self.settings = {**self.settings, name: self.options[name].parse(value)}
             self.params.pop(name, None)
+
+    def require(self, options: Iterable[Option], **fixed: Any) -> None:
+        """Add, at their defaults, the options that the recipe does not offer to `--set`; then fix some."""
+        missing = {option.name: option for option in options if option.name not in self.options}
+        self.options = {**self.options, **missing}
+        self.settings = {**self.settings, **{name: option.parse(option.default) for name, option in missing.items()}}
+        self.fix(**fixed)
 
     def note(self, **values: Any) -> None:
         """Record more in `params`."""

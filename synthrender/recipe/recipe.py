@@ -31,6 +31,7 @@ class Split:
 class Recipe:
     function: Callable[[Draw], Scene]
     options: dict[str, Option]
+    defaults: Mapping[str, Any]
     presets: Mapping[str, Mapping[str, Any]]
     splits: Mapping[str, Split]
     size: Size
@@ -56,6 +57,7 @@ class Recipe:
             if len(presets) > 1:
                 raise SynthrenderError(f"option preset takes one name, not {given['preset']!r}")
             given = {**self.presets.get(presets[0], {}), **given}
+        given = {**self.defaults, **given}
         return {name: option.parse(given.get(name, option.default)) for name, option in self.options.items()}
 
     def slots(self, settings: Mapping[str, Any]) -> int:
@@ -104,6 +106,7 @@ class Recipe:
 
 def recipe(
     *option_lists: Iterable[Option],
+    defaults: Mapping[str, Any] | None = None,
     presets: Mapping[str, Mapping[str, Any]] | None = None,
     splits: Mapping[str, Split] | None = None,
     size: int | Size = 256,
@@ -113,7 +116,8 @@ def recipe(
 ) -> Callable[[Callable[[Draw], Scene]], Recipe]:
     """Make a recipe of a function from a `Draw` to a `Scene`.
 
-    A later option replaces an earlier one of the same name. `subjects` is the most that a picture holds, or the
+    The listed options are offered to `--set`, and `defaults` changes theirs.
+    `subjects` is the most that a picture holds, or the
     name of the option that draws their number. `engine` is what `--engine auto` means for this recipe.
     """
     if any(callable(options) for options in option_lists):
@@ -127,6 +131,12 @@ def recipe(
             raise unknown("split", name, SPLITS)
     preset = [Choice("preset", ["default"], "a named set of defaults", names=["default", *presets])] if presets else []
     options = {option.name: option for options in (preset, *option_lists, _CLIP_OPTIONS) for option in options}
+    for name, value in (defaults or {}).items():
+        if name not in options:
+            raise unknown("option", name, options)
+        options[name].parse(value)
     splits = splits or {"train": Split(1000, 1000), "val": Split(100, 100), "test": Split(100, 100)}
     pixels = (size, size) if isinstance(size, int) else (size[0], size[1])
-    return lambda function: Recipe(function, options, presets or {}, splits, pixels, subjects, views, engine)
+    return lambda function: Recipe(
+        function, options, defaults or {}, presets or {}, splits, pixels, subjects, views, engine
+    )

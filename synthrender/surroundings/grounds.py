@@ -30,6 +30,7 @@ _BLADES = 9000
 
 def ground(draw: Draw, kind: str | None = None, level: float = 0, reach: float = 40) -> Mesh:
     """A flat ground that reaches this many metres each way."""
+    draw.require(GROUND_OPTIONS)
     rng, kind = draw.stream("ground"), kind or draw["ground"]
     steps = np.sinh(np.linspace(-4.5, 4.5, 31)) / np.sinh(4.5) * reach
     mesh = sheet(np.stack([*np.meshgrid(steps, steps), np.full((31, 31), level)], axis=-1))

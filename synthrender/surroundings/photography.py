@@ -41,6 +41,7 @@ _LOWEST_LENS = 0.07
 
 def photographer(draw: Draw, outline: Array, interest: Array | None = None) -> Camera:
     """A camera that frames the points. A close-up keeps the point of `interest` in view."""
+    draw.require(CAMERA_OPTIONS)
     rng, fill = draw.stream("framing"), draw["fill"]
     if draw["close_up"]:
         interest = outline.mean(axis=0) if interest is None else interest
@@ -54,6 +55,7 @@ def photographer(draw: Draw, outline: Array, interest: Array | None = None) -> C
 
 
 def film(draw: Draw) -> Film:
+    draw.require(FILM_OPTIONS)
     values = {option.name: draw[option.name] for option in FILM_OPTIONS}
     # A smear of less than a pixel changes nothing, and takes time.
     return Film(**values | {"shake": values["shake"] * (values["shake"] >= 1)})

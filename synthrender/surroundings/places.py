@@ -59,6 +59,7 @@ def place(draw: Draw, camera: Camera, track: Array, travel: Array | None = None)
 
     `camera` is as at the clip's start, and has since moved by `travel`.
     """
+    draw.require(PLACE_OPTIONS)
     travel = np.zeros(3) if travel is None else travel
     indoors, site = draw["indoors"], _Site(draw, camera, track)
     parts: list[Part] = []

@@ -48,6 +48,7 @@ def _pool(draw: Draw) -> str:
 
 def torso_camera(draw: Draw, person: Subject) -> Camera:
     """Frames a person who faces +x, from neck to hips."""
+    draw.require(VIEW_OPTIONS)
     rng, handheld = draw.stream("view"), draw["view"] == "handheld"
     azimuth = _handheld_azimuth(rng, _pool(draw)) if handheld else _AZIMUTHS[draw["view"]] + rng.uniform(-3, 3)
     elevation = rng.uniform(*pick(rng, _ELEVATIONS[_pool(draw)]["handheld" if handheld else "clinical"]))
@@ -73,6 +74,7 @@ def _handheld_azimuth(rng: np.random.Generator, pool: str) -> float:
 
 def room(draw: Draw, camera: Camera) -> Place:
     """A room round the origin, with its back wall facing the camera."""
+    draw.require(ROOM_OPTIONS)
     setting, number = draw["setting"], int(draw.stream("room").integers(*_ROOMS[draw.split]))
     rng = np.random.default_rng([number, len(setting)])
     light = pick(rng, _HDRIS[_pool(draw)])

@@ -48,6 +48,7 @@ def hdri(name: str, rotation: float = 0, strength: float = 1) -> Sky:
 
 def sky(draw: Draw, indoors: bool = False, facing: float | None = None) -> tuple[Sky, list[Light]]:
     """`facing` is the azimuth of the photographer, who tends to have the sun behind them."""
+    draw.require(SKY_OPTIONS)
     rng, name = draw.stream("sky"), draw["room_light" if indoors else "sky"]
     azimuth = rng.uniform(0, 360) if facing is None else facing + rng.normal(0, 75)
     if name != "procedural":

@@ -1,5 +1,7 @@
 """Draws one dog."""
 
+from typing import Any
+
 import numpy as np
 
 from synthrender.recipe.draw import Draw
@@ -7,9 +9,11 @@ from synthrender.recipe.options import Choice, Option, Range, Share, pick
 from synthrender.scene.parts import Part
 from synthrender.scene.scene import Subject
 from synthrender.scene.vectors import Array, X
-from synthrender.subjects.dog import fur, gear
+from synthrender.subjects import fur
+from synthrender.subjects.dog import gear
 from synthrender.subjects.dog.anatomy import dog_rig
 from synthrender.subjects.dog.breeds import BREEDS, COATS, individual
+from synthrender.subjects.dog.coat import fur_lengths, fur_style
 from synthrender.subjects.dog.motion import ACTIONS, Motion
 from synthrender.subjects.dog.patterns import COLORS, PATTERNS, coat_colors
 from synthrender.subjects.dog.placement import on_folded_legs, out_to_the_coat
@@ -57,24 +61,27 @@ DOG_OPTIONS: list[Option] = [
 ]
 
 
-def dog(draw: Draw, slot: int = 0, viewer: tuple[float, float] | None = None) -> Subject:
+def dog(draw: Draw, slot: int = 0, viewer: tuple[float, float] | None = None, **fixed: Any) -> Subject:
     """A dog on the ground, facing +x, with its shoulders over the origin when the clip starts.
 
-    `viewer` is the azimuth and elevation that a looking dog turns its head to.
+    `viewer` is the azimuth and elevation that a looking dog turns its head to. Keyword arguments fix options.
     """
     own = draw.subject(slot)
+    own.require(DOG_OPTIONS, **fixed)
     traits, poser, motion = _living(own)
     moment = motion.at(draw.time)
     own.note(pose=moment.action, travel=moment.travel)
     body = poser.body(moment, _expression(own, viewer))
 
     sites = coat_sites(draw.strands(fur.STRANDS))
-    lengths = fur.fur_lengths(sites, traits) * own["fur"]
+    lengths = fur_lengths(sites, traits) * own["fur"]
     colors, count = _colors(own, sites), len(body.vertices)
     parts: list[Part] = [skin(own.traits("skin"), body, colors[:count], lengths[:count], traits["sheen"])]
     landmarks = on_folded_legs(body, poser.scale)
     if own["fur"]:
-        strands = fur.grow(own.traits("fur"), sites, body, traits, lengths, colors)
+        strands = fur.grow(
+            own.traits("fur"), sites.roots, body, fur_style(sites, traits), poser.scale, lengths[count:], colors[count:]
+        )
         parts += fur.in_layers(strands)
         landmarks = out_to_the_coat(landmarks, sites, strands)
     if own["collar"]:

@@ -32,6 +32,7 @@ class Pack:
 
 def dog_pack(draw: Draw, viewer: tuple[float, float] | None = None) -> Pack:
     """The first dog faces +x at the origin. In a clip the others keep to lanes beside it, so that none collide."""
+    draw.require(PACK_OPTIONS[:1])
     dogs: list[Subject] = []
     outlines: list[Array] = []
     tracks, leads = [], []

@@ -4,13 +4,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy import sparse
-from scipy.spatial import KDTree
 
-from synthrender.scene.vectors import Array, length, mix, ramp, reject, unit, vertex_normals
+from synthrender.scene.vectors import Array, mix, ramp, reject, unit, vertex_normals
 from synthrender.subjects.dog.anatomy import FORELEG, HIND_LEG, NECK, TAIL, dog_rig
+from synthrender.subjects.fur import Roots
 
-_LOCKS = 1100
 _HEAD_DENSITY = 2.5
 """People look at the face, so it gets more and finer strands."""
 
@@ -25,13 +23,9 @@ class Sites:
     normals: Array
     zones: dict[str, Array]
     """Masks from 0 to 1."""
-    roots: slice
-    to_roots: sparse.csr_array
-    """Blends values at vertices into values at roots."""
-    locks: Array
-    """For each root, the root whose strand its lock gathers round."""
-    comb: Array
-    """The way the fur lies at each vertex."""
+    roots: Roots
+    at_roots: slice
+    """Where the roots are among the sites."""
 
 
 def bone_share(*names: str) -> Array:
@@ -51,33 +45,18 @@ def coat_sites(count: int) -> Sites:
     }
     bare = ("nose", "mouth", "eye", "eye_rim", "tongue", "teeth")
     zones["furred"] = 1 - np.max([zones[name] for name in bare], axis=0)
-    to_roots = _scatter(count, zones["furred"] * mix(1, _HEAD_DENSITY, zones["head"]))
-
-    def extended(values: Array) -> Array:
-        return np.concatenate([values, to_roots @ values]).astype(np.float32)
-
     normals = vertex_normals(rig.vertices, rig.faces)
-    points, roots = extended(rig.vertices), slice(len(rig.vertices), None)
-    # The normal keeps a lock from gathering hair off the far side of an ear or a leg.
-    places = np.hstack([points[roots], 0.015 * (to_roots @ normals)])
-    locks = KDTree(places[:_LOCKS]).query(places)[1]
-    folded = np.stack([points[:, 0], abs(points[:, 1]), points[:, 2]], axis=1)
-    comb = _comb(rig.vertices, normals, zones)
-    return Sites(
-        points, folded, extended(normals), {k: extended(v) for k, v in zones.items()}, roots, to_roots, locks, comb
+    roots = Roots.on(
+        rig, count, zones["furred"] * mix(1, _HEAD_DENSITY, zones["head"]), _comb(rig.vertices, normals, zones)
     )
 
+    def extended(values: Array) -> Array:
+        return np.concatenate([values, roots.blend @ values]).astype(np.float32)
 
-def _scatter(count: int, density: Array) -> sparse.csr_array:
-    rig, rng = dog_rig(), np.random.default_rng(0)
-    a, b, c = rig.vertices[rig.faces.T].astype(float)
-    chance = length(np.cross(b - a, c - a)) * density[rig.faces].min(axis=1).clip(0)
-    # Evenly spaced draws leave fewer bald patches than independent ones.
-    faces = rig.faces[
-        rng.permutation(np.searchsorted(chance.cumsum(), (np.arange(count) + 0.5) / count * chance.sum()))
-    ]
-    blend = rng.dirichlet(np.ones(3), count).astype(np.float32)
-    return sparse.csr_array((blend.ravel(), faces.ravel(), np.arange(count + 1) * 3), shape=(count, len(rig.vertices)))
+    points = extended(rig.vertices)
+    folded = np.stack([points[:, 0], abs(points[:, 1]), points[:, 2]], axis=1)
+    zones = {name: extended(zone) for name, zone in zones.items()}
+    return Sites(points, folded, extended(normals), zones, roots, slice(len(rig.vertices), None))
 
 
 def _comb(points: Array, normals: Array, zones: dict[str, Array]) -> Array:

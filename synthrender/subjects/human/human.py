@@ -1,5 +1,7 @@
 """Draws one woman."""
 
+from typing import Any
+
 import numpy as np
 
 from synthrender.recipe.draw import Draw
@@ -23,12 +25,13 @@ _PRESSED_CLOTH = 0.006
 """An arm presses loose cloth in until this much of it is left."""
 
 
-def human(draw: Draw, slot: int = 0) -> Human:
-    """An adult woman standing at the origin, facing +x."""
+def human(draw: Draw, slot: int = 0, **fixed: Any) -> Human:
+    """An adult woman standing at the origin, facing +x. Keyword arguments fix options."""
     own = draw.subject(slot)
+    own.require(HUMAN_OPTIONS, **fixed)
     # The limits are this module's, whatever options the recipe declared or fixed.
     own.options = {**own.options, **{option.name: option for option in HUMAN_OPTIONS}}
-    own.settings = {**own.settings, **{o.name: o.parse(own.settings.get(o.name, o.default)) for o in HUMAN_OPTIONS}}
+    own.settings = {**own.settings, **{o.name: o.parse(own.settings[o.name]) for o in HUMAN_OPTIONS}}
     own.params.clear()
 
     build = figure(own)

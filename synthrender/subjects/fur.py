@@ -1,0 +1,113 @@
+"""Grows curve fur on a posed rig, so that it follows the skin and hangs with gravity."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial import KDTree
+
+from synthrender.scene.colors import LUMA
+from synthrender.scene.parts import Material, Strands
+from synthrender.scene.rig import Body, Rig
+from synthrender.scene.vectors import Array, dot, length, mix, ramp, unit, vertex_normals
+
+STRANDS = 15_000
+_LOCKS = 1100
+_SHADOW_SHARE = 0.3
+"""Real fur is translucent. Letting only some strands cast shadows mimics that, and keeps white coats white."""
+_DOWN = np.array([0, 0, -1], np.float32)
+
+
+class Style(NamedTuple):
+    """`lift`, `girth` and `fineness` may have a value for each root."""
+
+    lift: float | Array
+    droop: float
+    curl: float
+    clump: float
+    mess: float
+    sheen: float
+    girth: float | Array = 0.11
+    """The radius of the body part that the fur wraps round."""
+    fineness: float | Array = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Roots:
+    faces: Array
+    corners: Array
+    """Where in its face each root is."""
+    blend: sparse.csr_array
+    """Turns values at vertices into values at roots."""
+    locks: Array
+    """For each root, the root whose strand its lock gathers round."""
+    comb: Array
+    """The way the fur lies at each vertex."""
+
+    @classmethod
+    def on(cls, rig: Rig, count: int, density: Array, comb: Array) -> "Roots":
+        rng = np.random.default_rng(0)
+        a, b, c = rig.vertices[rig.faces.T].astype(float)
+        chance = (length(np.cross(b - a, c - a)) * density[rig.faces].min(axis=1).clip(0)).cumsum()
+        # Evenly spaced draws leave fewer bald patches than independent ones.
+        faces = rng.permutation(np.searchsorted(chance, (np.arange(count) + 0.5) / count * chance[-1]))
+        corners = rng.dirichlet(np.ones(3), count).astype(np.float32)
+        rows = (corners.ravel(), rig.faces[faces].ravel(), np.arange(count + 1) * 3)
+        blend = sparse.csr_array(rows, shape=(count, len(rig.vertices)))
+        # The normal keeps a lock from gathering hair off the far side of an ear or a leg.
+        places = blend @ np.hstack([rig.vertices, 0.015 * vertex_normals(rig.vertices, rig.faces)])
+        return cls(faces, corners, blend, KDTree(places[:_LOCKS]).query(places)[1], comb)
+
+
+def grow(
+    rng: np.random.Generator, roots: Roots, body: Body, style: Style, scale: float, lengths: Array, coat: Array
+) -> Strands:
+    """`lengths`, which `scale` multiplies, and the `coat`'s colours are given for each root."""
+    locks, count = roots.locks, len(roots.locks)
+    chance = rng.standard_normal((count, 8), np.float32)
+    longest = float(np.percentile(lengths, 85))
+    segments = 4 if style.curl > 0.55 else 1 + (longest > 0.02) + (longest > 0.055)
+    reach = (lengths * scale * np.exp(0.15 * chance[:, 0] + 0.18 * chance[locks, 1]))[:, None]
+    girth = scale * np.reshape(style.girth, (-1, 1))
+
+    normal = unit(roots.blend @ body.normals)
+    comb = roots.blend @ np.einsum("vab,vb->va", body.vertex_turns, roots.comb)
+    tousle = style.mess * (chance[locks, 2:5] + 0.45 * chance[:, 5:])
+    lift = np.reshape(style.lift, (-1, 1))
+    direction = unit(comb + lift * normal + tousle)
+    sag = style.droop * np.minimum(reach / (0.06 * scale), 2) * 2 / segments
+    points = [roots.blend @ body.vertices]
+    facing = normal
+    for segment in range(segments):
+        direction = direction + sag * _DOWN * (1 if segment else 0.5)
+        # A strand slides over the body, whose normal turns as it travels.
+        direction = unit(direction + normal * np.maximum(0.12 - dot(direction, normal), 0)[:, None])
+        points.append(points[-1] + direction * reach / segments)
+        normal = unit(normal + direction * reach / segments / girth * 0.7)
+        facing = normal if segment == 0 and segments > 1 else facing
+    strands = np.stack(points, axis=1)
+
+    along = np.linspace(0, 1, segments + 1, dtype=np.float32)[:, None]
+    phase = 4 * chance[locks, 0, None, None] + along * mix(5, 8, style.curl)
+    coil = np.sin(phase) * np.cross(direction, facing)[:, None] + np.cos(phase) * 0.6 * facing[:, None]
+    strands += coil * (style.curl * np.minimum(0.3 * reach, 0.022 * scale))[:, None] * np.sqrt(along)
+    apart = length(strands[locks, -1] - strands[:, -1])[:, None]
+    gather = style.clump * np.minimum(1, 0.6 * reach / (apart + 1e-6))
+    strands += (strands[locks] - strands) * gather[:, None] * along
+    strands[..., 2] = np.maximum(strands[..., 2], 0.001)
+
+    width = scale * np.sqrt(STRANDS / count) * np.interp(lengths, [0, 0.005, 0.03, 0.12], [1e-4, 6e-4, 0.001, 0.0013])
+    radii = (width * style.fineness)[:, None] * (1 - 0.8 * along[:, 0] ** 2)
+    darkness = 1 - 0.8 * (coat @ LUMA)
+    streaks = np.exp(darkness * (0.09 * chance[:, 6] + 0.12 * chance[locks, 7] * ramp(lengths, 0.005, 0.04)))
+    depth = (0.45 * darkness * ramp(lengths, 0.004, 0.05))[:, None, None]
+    colors = (coat * streaks[:, None])[:, None] * (1 + depth * (1.3 * along - 0.9))
+    facing = unit(facing + 0.8 * tousle + 0.07 * chance[:, 5:])
+    material = Material("glossy", roughness=0.45, gloss=0.1 + 0.6 * style.sheen)
+    return Strands(strands.astype(np.float32), radii, colors.clip(0, 0.92), facing, material)
+
+
+def in_layers(fur: Strands) -> tuple[Strands, Strands]:
+    casting = int(len(fur.points) * _SHADOW_SHARE)
+    return fur.subset(slice(casting), shadows=True), fur.subset(slice(casting, None), shadows=False)
