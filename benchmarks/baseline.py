@@ -37,7 +37,7 @@ class PlainLoop(Stage):
         for name in ("sampling_method", "sample_map_resolution"):
             self.scene.world.cycles.property_unset(name)
         cycles.samples = self.samples
-        super().show(scene, seed)
+        super().show(scene, seed, culled=False)
 
 
 def pictures(stage, scenes, seed=0):

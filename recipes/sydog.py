@@ -49,6 +49,7 @@ def sydog(draw: kit.Draw) -> kit.Scene:
         props=place.props + pack.leads,
         lights=place.lights,
         film=kit.film(draw),
+        backdrop=place.backdrop,
         box_margin=10 if draw["box"] == "landmarks" else None,
     )
 

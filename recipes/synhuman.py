@@ -24,10 +24,10 @@ SPLITS = {"train": kit.Split(22_760, 600), "val": kit.Split(10_589, 100), "test"
 def synhuman(draw: kit.Draw) -> kit.Scene:
     woman = kit.human(draw)
     camera = kit.torso_camera(draw, woman)
-    room = kit.room(draw, camera)
+    room = kit.room(draw, camera, woman.clothed)
     # Full metering would pull every skin tone towards the same grey.
     film = replace(kit.film(draw), metering=0.35)
-    return kit.Scene([woman], camera, room.sky, room.props, room.lights, film)
+    return kit.Scene([woman], camera, room.sky, room.props, room.lights, film, room.backdrop)
 
 
 if __name__ == "__main__":

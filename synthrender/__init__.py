@@ -13,14 +13,18 @@ if TYPE_CHECKING:
     from synthrender.dataset.reader import open_dataset as open  # noqa: F401
     from synthrender.errors import SynthrenderError as SynthrenderError
     from synthrender.jobs.render import render as render
+    from synthrender.jobs.streaming import sample as sample
+    from synthrender.jobs.streaming import stream as stream
 
 _HOMES = {
     "render": "jobs.render:render",
     "open": "dataset.reader:open_dataset",
     "export": "dataset.export:export",
+    "sample": "jobs.streaming:sample",
+    "stream": "jobs.streaming:stream",
     "SynthrenderError": "errors:SynthrenderError",
 }
-__all__ = ["SynthrenderError", "export", "render"]
+__all__ = ["SynthrenderError", "export", "render", "sample", "stream"]
 
 
 def __getattr__(name: str) -> Any:

@@ -104,7 +104,8 @@ def verify(folder: Path) -> None:
 
 @commands.command()
 @click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=PATH)
-@click.option("--format", default="coco", metavar="coco")
+@click.option("--format", default="coco", metavar=_choices(limits.FORMATS))
+@click.option("--skeleton", metavar="stanfordextra|ap10k|animalpose", help="Give dogs another set's landmarks.")
 @click.option("-o", "--output", type=PATH, required=True, metavar="OUT")
 @click.option("--overwrite", is_flag=True, help="Replace an earlier export in OUT.")
 def export(folders: tuple[Path, ...], output: Path, **arguments: Any) -> None:

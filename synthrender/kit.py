@@ -6,7 +6,7 @@ from synthrender.recipe.recipe import Split, recipe
 from synthrender.scene.camera import Camera
 from synthrender.scene.colors import rgb
 from synthrender.scene.parts import Material, Mesh, Strands
-from synthrender.scene.scene import Film, Light, Scene, Sky, Subject
+from synthrender.scene.scene import Backdrop, Film, Light, Scene, Sky, Subject
 from synthrender.scene.shapes import ball, box, sheet, tube
 from synthrender.subjects.dog.dog import DOG_OPTIONS, dog
 from synthrender.subjects.dog.pack import PACK_OPTIONS, dog_pack
@@ -29,6 +29,7 @@ __all__ = [
     "ROOM_OPTIONS",
     "SKY_OPTIONS",
     "VIEW_OPTIONS",
+    "Backdrop",
     "Camera",
     "Choice",
     "Draw",

@@ -3,6 +3,7 @@
 SPLITS = ("train", "val", "test")
 ENGINES = ("auto", "cycles", "eevee")
 DEVICES = ("auto", "cpu", "gpu")
+FORMATS = ("coco", "yolo", "sleap", "deeplabcut")
 LAYERS = ("mask", "depth", "normal", "joints")
 
 MAX_COUNT = 100_000_000

@@ -9,7 +9,7 @@ from synthrender.errors import SynthrenderError
 from synthrender.quality import QUALITIES
 
 _GPU_BACKENDS = ("OPTIX", "CUDA", "HIP", "ONEAPI", "METAL")
-_SAMPLES_WITHOUT_DENOISER = 8
+_SAMPLES_WITHOUT_DENOISER = 16
 """A factor for builds such as Debian's, which lack OpenImageDenoise."""
 
 
@@ -72,7 +72,7 @@ def _configure_cycles(scene: Any, setup: Setup) -> None:
     cycles.max_bounces = cycles.diffuse_bounces = cycles.glossy_bounces = quality.bounces
     cycles.use_adaptive_sampling = cycles.use_light_tree = False
     cycles.caustics_reflective = cycles.caustics_refractive = False
-    cycles.sampling_pattern = "TABULATED_SOBOL"
+    cycles.sampling_pattern = "BLUE_NOISE"
     cycles.use_denoising = has_denoiser()
     cycles.denoising_prefilter = "FAST"
     cycles.denoising_quality = quality.denoiser

@@ -133,7 +133,7 @@ def _weights(item: Any, mesh: Any, numbers: dict[tuple[Any, str], int]) -> list[
     groups = {
         group.index: numbers[armature, group.name] for group in item.vertex_groups if (armature, group.name) in numbers
     }
-    found = []
+    found: list[tuple[float, int, int]] = []
     for vertex in mesh.vertices:
         own = [(each.weight, groups[each.group]) for each in vertex.groups if each.group in groups and each.weight > 0]
         total = sum(weight for weight, _ in own)

@@ -1,6 +1,7 @@
 """The one Blender scene that a process keeps, and redresses for every picture."""
 
 from collections import defaultdict
+from dataclasses import replace
 from itertools import chain, zip_longest
 from math import radians
 from pathlib import Path
@@ -11,12 +12,14 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from synthrender.blender.engines import Setup, configure
+from synthrender.blender.hooks import run_hook
 from synthrender.blender.pictures import panorama_of, read_linear
 from synthrender.blender.shaders import Variant, World
 from synthrender.blender.slots import Slot, add_object
 from synthrender.limits import MAX_LIGHTS
+from synthrender.scene.backdrop import composite
 from synthrender.scene.camera import FAR, NEAR, Camera
-from synthrender.scene.parts import Mesh
+from synthrender.scene.parts import Mesh, Part
 from synthrender.scene.scene import Light, Scene, Sky
 from synthrender.scene.vectors import Array
 
@@ -26,7 +29,11 @@ _SENSOR_MM = 36
 class Stage:
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
+        self._reset()
+
+    def _reset(self) -> None:
         bpy.ops.wm.read_factory_settings(use_empty=True)
+        self._hooked = False
         self.clear()
 
     def clear(self) -> None:
@@ -43,16 +50,39 @@ class Stage:
         self._lights = {kind: [_LightSlot(self.scene, kind) for _ in range(most)] for kind, most in MAX_LIGHTS.items()}
         configure(self.scene, self.setup)
 
-    def show(self, scene: Scene, seed: int = 0) -> None:
-        self._show_parts(scene)
+    def show(
+        self, scene: Scene, seed: int = 0, parts: list[Part] | None = None, lit: bool = True, culled: bool = True
+    ) -> list[Mesh]:
+        """Returns whatever the scene's hook added. `parts` stand in for the scene's own."""
+        if self._hooked:
+            # There is no telling what a hook changed.
+            self._reset()
+        named = [(f"subject{n}.{part.role}", part) for n, each in enumerate(scene.subjects) for part in each.parts]
+        props = scene.props if parts is None else parts
+        named = [*(named if parts is None else ()), *(("prop", prop) for prop in props)]
+        self._show_parts([(name, _in_view(part, scene.camera) if culled else part) for name, part in named])
         for kind, slots in self._lights.items():
-            for slot, light in zip_longest(slots, (light for light in scene.lights if light.kind == kind)):
+            for slot, light in zip_longest(slots, (light for light in scene.lights if lit and light.kind == kind)):
                 slot.show(light)
-        self._show_sky(scene.sky)
+        self._show_sky(scene.sky if lit else replace(scene.sky, strength=0))
         self._show_camera(scene.camera)
         self.scene.cycles.seed = seed % 2**31
         # With persistent data, Cycles ignores changed settings until the scene is tagged.
         self.scene.update_tag()
+        self._hooked = scene.hook is not None
+        return run_hook(scene.hook, self.scene, [slot.object for slot in self._names]) if scene.hook else []
+
+    def shoot(self, scene: Scene, seed: int) -> tuple[Array, list[Mesh]]:
+        """The scene's light, and whatever its hook added."""
+        if not scene.backdrop:
+            added = self.show(scene, seed)
+            return self.render(), added
+
+        def render(parts: list[Part], lit: bool) -> Array:
+            self.show(scene, seed, parts, lit)
+            return self.render()
+
+        return composite(render, scene.parts, scene.backdrop.catcher, scene.backdrop.photo), []
 
     def render(self) -> Array:
         """Linear light, H×W×3."""
@@ -74,11 +104,10 @@ class Stage:
         bpy.context.preferences.filepaths.save_version = 0
         bpy.ops.wm.save_as_mainfile(filepath=str(path), compress=True, copy=True)
 
-    def _show_parts(self, scene: Scene) -> None:
-        named = [(f"subject{n}.{part.role}", part) for n, each in enumerate(scene.subjects) for part in each.parts]
+    def _show_parts(self, named: list[tuple[str, Part]]) -> None:
         free = {variant: iter(pool.copy()) for variant, pool in self._pools.items()}
         self._names: dict[Slot, str] = {}
-        for name, part in [*named, *(("prop", prop) for prop in scene.props)]:
+        for name, part in named:
             if len(part.faces if isinstance(part, Mesh) else part.points):
                 variant = Variant.of(part)
                 slot = next(free.get(variant, iter(())), None)
@@ -110,6 +139,16 @@ class Stage:
         lens.dof.aperture_fstop = lens.lens / 1000 / (camera.aperture or 1e-3)
         # Blender's cameras look along -z, with y up.
         self.scene.camera.matrix_world = Matrix((np.linalg.inv(camera.extrinsics) * [1, -1, -1, 1]).tolist())
+
+
+def _in_view(part: Part, camera: Camera) -> Part:
+    """Strands that cast no shadow matter only inside the frame, and indexing the others takes time."""
+    if isinstance(part, Mesh) or part.shadows:
+        return part
+    x, y, z = np.moveaxis(camera.to_clip(part.points), -1, 0)
+    margin = 0.05 * max(camera.size) * z
+    beyond = (x < -margin, y < -margin, x > camera.size[0] * z + margin, y > camera.size[1] * z + margin)
+    return part.subset(~np.any([side.all(axis=1) for side in beyond], axis=0), shadows=False)
 
 
 class _LightSlot:

@@ -77,6 +77,10 @@ class Dataset(Sequence[Sample]):
         span, row = self._shards[shard]
         return Sample(_Row(self, span, row + position - self._positions[shard]))
 
+    def indices(self) -> Iterator[int]:
+        """Each stored sample's index, without opening a shard."""
+        return (index for span, row in self._shards for index in span[row:])
+
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_process": None, "_open": None}
 

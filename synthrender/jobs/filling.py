@@ -44,4 +44,4 @@ def fill(
 def report(failures: Iterable[Failure]) -> None:
     if failures := sorted(failures, key=lambda failure: failure.index):
         names = ", ".join(str(failure.index) for failure in failures[:20]) + (", ..." if len(failures) > 20 else "")
-        raise SynthrenderError(f"sample {names} failed on every attempt; all others are stored: {failures[0].cause}")
+        raise SynthrenderError(f"sample {names} failed on every attempt, and no other is lost: {failures[0].cause}")

@@ -13,6 +13,7 @@ from synthrender.errors import SynthrenderError, unknown
 from synthrender.paths import ASSETS, PACKAGE
 from synthrender.quality import QUALITIES
 from synthrender.recipe.draw import Draw
+from synthrender.recipe.folders import Listing
 from synthrender.recipe.loading import load
 from synthrender.recipe.options import canonical
 from synthrender.recipe.recipe import Recipe
@@ -85,7 +86,11 @@ class Job:
         for path in sorted(ASSETS.rglob("*")):
             if path.suffix in (".npz", ".exr"):
                 contents[f"asset {path.relative_to(ASSETS).as_posix()}"] = path.read_bytes()
-        return {name: hashlib.sha256(content).hexdigest()[:16] for name, content in contents.items()}
+        digests = {name: hashlib.sha256(content).hexdigest()[:16] for name, content in contents.items()}
+        folders = {name: value for name, value in self.settings.items() if isinstance(value, Listing)}
+        return (
+            digests | {f"the {name} folder": listing.digest for name, listing in folders.items()} | self.recipe.inputs
+        )
 
     def _recipe_text(self) -> str:
         if self.recipe.source:

@@ -48,13 +48,14 @@ class Studio:
         scene, facts = self._scene(index)
         if scene.subjects and scene.subjects[0].rig.landmarks != self.rig.landmarks:
             raise SynthrenderError(f"sample {index} has other landmarks than sample 0; a dataset holds one set")
-        self.stage.show(scene, seed=index + self.job.seed)
-        image = develop(self.stage.render(), scene.film, self.job.draw(index).stream(f"grain {index}"))
+        light, added = self.stage.shoot(scene, seed=index + self.job.seed)
+        scene = replace(scene, props=[*scene.props, *added]) if added else scene
+        image = develop(light, scene.film, self.job.draw(index).stream(f"grain {index}"))
         shape = self.job.recipe.slots(self.job.settings), len(self.rig.landmarks.names), len(self.rig.bones)
         return {**facts, "images": image, **annotate(scene, *shape, self.job.layers)}
 
     def save_blend(self, index: int, path: Path) -> None:
-        self.stage.show(self._scene(index)[0], seed=index + self.job.seed)
+        self.stage.show(self._scene(index)[0], seed=index + self.job.seed, culled=False)
         self.stage.save(path)
 
     def _scene(self, index: int) -> tuple[Scene, dict[str, Any]]:

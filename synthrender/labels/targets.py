@@ -71,7 +71,8 @@ class Ribbons:
 
     @cached_property
     def boxes(self) -> Array:
-        a, b = self._screen[:, self.starts], self._screen[:, self.starts + 1]
+        points = self._screen.reshape(4, *self.part.radii.shape)
+        a, b = points[..., :-1].reshape(4, -1), points[..., 1:].reshape(4, -1)
         radius = np.maximum(a[2], b[2])
         boxes = np.concatenate([np.minimum(a[:2], b[:2]) - radius, np.maximum(a[:2], b[:2]) + radius])
         boxes[:, np.minimum(a[3], b[3]) <= NEAR] = -9

@@ -38,10 +38,10 @@ def sight(subject: Subject, own: list[Target], others: list[Target], camera: Cam
     blockers = [(_OWN[target.part.role], target) for target in own if target.part.role != "fur"]
     for kind, target in [*blockers, *((Occluder.OTHER, target) for target in others)]:
         if isinstance(target, Ribbons):
-            depths, _ = cast(target, (pixels[:, None] + _PIXEL_RAYS).reshape(-1, 2), camera.size)
+            depths, _ = cast(target, pixels, _PIXEL_RAYS, camera.size)
             strand_hits[kind] = np.minimum(strand_hits[kind], depths.reshape(strand_hits.shape[1:]))
             continue
-        depths, faces = cast(target, pixels, camera.size)
+        depths, faces = cast(target, pixels, np.zeros((1, 2)), camera.size)
         if kind == Occluder.BODY:
             nearer = depths < hits[kind]
             body_vertex[nearer] = target.part.faces[faces[nearer], 0]
@@ -57,18 +57,22 @@ def sight(subject: Subject, own: list[Target], others: list[Target], camera: Cam
     return (inside * np.where(occluder, 1, 2)).astype(np.uint8), occluder
 
 
-def cast(target: Target, pixels: Array, size: Size) -> tuple[Array, Array]:
-    """The depth and number of the first primitive under each of a few pixel positions."""
-    best_depths, best_ids = np.full(len(pixels), np.inf), np.zeros(len(pixels), int)
-    # A summed-area table of the rays tells at once which boxes hold one.
+def cast(target: Target, pixels: Array, offsets: Array, size: Size) -> tuple[Array, Array]:
+    """The depth and number of the first primitive under each of a few pixel positions, plus each small offset."""
+    count = len(pixels) * len(offsets)
+    best_depths, best_ids = np.full(count, np.inf), np.zeros(count, int)
+    boxes = target.boxes + abs(offsets).max() * np.array([[-1], [-1], [1], [1]], np.float32)
+    # A summed-area table of the positions tells at once which boxes hold one.
     limit = np.array(size) - 1
     table = np.zeros(limit + 2, np.int16)
     table[tuple(pixels.clip(0, limit).astype(int).T + 1)] = 1
     table = table.cumsum(0, dtype=np.int16).cumsum(1, dtype=np.int16)
-    left, top, right, bottom = target.boxes.clip(0, np.tile(limit, 2)[:, None]).astype(np.int32)
+    left, top, right, bottom = boxes.clip(0, np.tile(limit, 2)[:, None]).astype(np.int32)
     right, bottom = right + 1, bottom + 1
     near = np.flatnonzero(table[right, bottom] - table[left, bottom] - table[right, top] + table[left, top])
-    low, high = target.boxes[:2, near, None], target.boxes[2:, near, None]
-    pairs, rays = np.nonzero(((low <= pixels.T[:, None]) & (pixels.T[:, None] <= high)).all(axis=0))
-    nearest(rays, near[pairs], target.depths(near[pairs], pixels[rays]), best_depths, best_ids)
+    low, high = boxes[:2, near, None], boxes[2:, near, None]
+    pairs, points = np.nonzero(((low <= pixels.T[:, None]) & (pixels.T[:, None] <= high)).all(axis=0))
+    ids, rays = np.repeat(near[pairs], len(offsets)), (points[:, None] * len(offsets) + np.arange(len(offsets))).ravel()
+    places = (pixels[points, None] + offsets).reshape(-1, 2)
+    nearest(rays, ids, target.depths(ids, places), best_depths, best_ids)
     return best_depths, best_ids

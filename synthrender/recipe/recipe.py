@@ -1,5 +1,7 @@
 """A recipe: its function, options, presets and splits."""
 
+import hashlib
+import inspect
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -44,6 +46,18 @@ class Recipe:
     @property
     def name(self) -> str:
         return self.source[0].stem if self.source else self.function.__name__
+
+    @property
+    def inputs(self) -> dict[str, str]:
+        """Digests of the models that the recipe loaded, and of the modules beside it that it imported."""
+        home, digests = Path(self.function.__code__.co_filename).parent, {}
+        for value in self.function.__globals__.values():
+            path = Path(getattr(inspect.getmodule(value), "__file__", None) or "/")
+            if isinstance(getattr(value, "digest", None), str):
+                digests[f"the model {value.name}"] = value.digest
+            elif self.source and path.parent == home and path.suffix == ".py" and path != self.source[0]:
+                digests[f"the module {path.name}"] = hashlib.sha256(path.read_bytes()).hexdigest()[:16]
+        return digests
 
     def settings(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Every option's setting: what was given, or else the preset's, or else the default."""

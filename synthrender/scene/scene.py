@@ -102,6 +102,16 @@ class Film:
 
 
 @dataclass(frozen=True, eq=False)
+class Backdrop:
+    """A photo that shows wherever nothing else does."""
+
+    photo: Array
+    """H×W×3 uint8, as large as the picture."""
+    catcher: Mesh
+    """An unseen floor or wall. Shadows that fall on it darken the photo."""
+
+
+@dataclass(frozen=True, eq=False)
 class Scene:
     subjects: Sequence[Subject]
     camera: Camera
@@ -109,6 +119,7 @@ class Scene:
     props: Sequence[Part] = ()
     lights: Sequence[Light] = ()
     film: Film = Film()
+    backdrop: Backdrop | None = None
     box_margin: float | None = None
     """If set, a subject's box is its landmarks' extent plus this many pixels on each side, not its outline."""
     hook: Callable[[Any], None] | None = None
@@ -123,6 +134,8 @@ class Scene:
             object.__setattr__(self, name, tuple(items))
         if not isinstance(self.camera, Camera) or not isinstance(self.sky, Sky):
             raise SynthrenderError("a scene takes its subjects, then a Camera, then a Sky")
+        if self.backdrop and (self.hook or self.backdrop.photo.shape[2:] != (3,)):
+            raise SynthrenderError("a backdrop needs an H×W×3 photo, and a scene without a hook")
         for name, most in MAX_LIGHTS.items():
             if sum(light.kind == name for light in self.lights) > most:
                 raise SynthrenderError(f"a scene takes at most {most} lights of the kind {name!r}")

@@ -12,9 +12,9 @@ from synthrender.scene.parts import Material, Strands
 from synthrender.scene.rig import Body, Rig
 from synthrender.scene.vectors import Array, dot, length, mix, ramp, unit, vertex_normals
 
-STRANDS = 15_000
+STRANDS = 12_000
 _LOCKS = 1100
-_SHADOW_SHARE = 0.3
+_SHADOW_SHARE = 0.22
 """Real fur is translucent. Letting only some strands cast shadows mimics that, and keeps white coats white."""
 _DOWN = np.array([0, 0, -1], np.float32)
 
@@ -97,15 +97,17 @@ def grow(
     strands += (strands[locks] - strands) * gather[:, None] * along
     strands[..., 2] = np.maximum(strands[..., 2], 0.001)
 
-    width = scale * np.sqrt(STRANDS / count) * np.interp(lengths, [0, 0.005, 0.03, 0.12], [1e-4, 6e-4, 0.001, 0.0013])
+    width = scale * np.sqrt(STRANDS / count) * np.interp(lengths, [0, 0.005, 0.03, 0.12], [1e-4, 6e-4, 0.0011, 0.0014])
     radii = (width * style.fineness)[:, None] * (1 - 0.8 * along[:, 0] ** 2)
     darkness = 1 - 0.8 * (coat @ LUMA)
     streaks = np.exp(darkness * (0.09 * chance[:, 6] + 0.12 * chance[locks, 7] * ramp(lengths, 0.005, 0.04)))
     depth = (0.45 * darkness * ramp(lengths, 0.004, 0.05))[:, None, None]
     colors = (coat * streaks[:, None])[:, None] * (1 + depth * (1.3 * along - 0.9))
     facing = unit(facing + 0.8 * tousle + 0.07 * chance[:, 5:])
-    material = Material("glossy", roughness=0.45, gloss=0.1 + 0.6 * style.sheen)
-    return Strands(strands.astype(np.float32), radii, colors.clip(0, 0.92), facing, material)
+    material = Material("glossy" if style.sheen > 0.3 else "matte", roughness=0.45, gloss=0.1 + 0.6 * style.sheen)
+    grown = Strands(strands.astype(np.float32), radii, colors.clip(0, 0.92), facing, material)
+    # A smooth coat hardly stands off the skin, which has its colours too.
+    return grown.subset(slice(count // 2 if longest < 0.012 else None), shadows=True)
 
 
 def in_layers(fur: Strands) -> tuple[Strands, Strands]:

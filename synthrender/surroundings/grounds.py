@@ -12,6 +12,7 @@ from synthrender.scene.noise import solid_noise
 from synthrender.scene.parts import Material, Mesh, Part, Strands
 from synthrender.scene.shapes import sheet
 from synthrender.scene.vectors import Array, Z, length, mix, ramp, turn, unit
+from synthrender.surroundings.photos import GROUNDS, own_ground
 from synthrender.surroundings.textures import texture
 
 OUTDOOR_GROUNDS = {
@@ -22,16 +23,18 @@ _FLOORS = {"wood": 3, "carpet": 3, "tiles": 2}
 GROUND_OPTIONS: list[Option] = [
     Choice("ground", OUTDOOR_GROUNDS, "the ground outdoors", names=[*OUTDOOR_GROUNDS, "carpet"]),
     Choice("floor", _FLOORS, "the floor indoors", names=[*OUTDOOR_GROUNDS, "carpet"]),
+    GROUNDS,
     Range("ground_scale", (0.8, 1.8), "metres after which the ground's texture repeats", limits=(0.1, 100)),
     Range("grass_height", (0.015, 0.13), "in metres; 0 leaves only the texture", limits=(0, 1), skew=2),
 ]
-_BLADES = 9000
+_BLADES = 6000
 
 
 def ground(draw: Draw, kind: str | None = None, level: float = 0, reach: float = 40) -> Mesh:
     """A flat ground that reaches this many metres each way."""
     draw.require(GROUND_OPTIONS)
-    rng, kind = draw.stream("ground"), kind or draw["ground"]
+    rng, own = draw.stream("ground"), own_ground(draw)
+    kind = (kind or draw["ground"]) if own is None else "own"
     steps = np.sinh(np.linspace(-4.5, 4.5, 31)) / np.sinh(4.5) * reach
     mesh = sheet(np.stack([*np.meshgrid(steps, steps), np.full((31, 31), level)], axis=-1))
     tint = mix(dye(rng, 0.25), rgb("#b8ab98"), rng.random()) if kind == "carpet" else vary(rng, np.full(3, 0.8), 0.17)
@@ -39,7 +42,9 @@ def ground(draw: Draw, kind: str | None = None, level: float = 0, reach: float =
     patches = solid_noise(rng, mesh.vertices, 0.9)[:, None] * (0.04 if kind in (*_FLOORS, "snow") else 0.14)
     uv = (mesh.vertices @ turn(2, rng.uniform(0, 360)))[:, :2] / draw["ground_scale"] + rng.random(2)
     colors = (tint * np.exp(patches * [1.2, 1, 0.9])).clip(0, 1)
-    return replace(mesh, colors=colors, material=Material(texture=texture(kind, rng)), uv=uv, smooth=False)
+    picture = texture(kind, rng) if own is None else own
+    uv[:, 1] *= picture.shape[1] / picture.shape[0]
+    return replace(mesh, colors=colors, material=Material(texture=picture), uv=uv, smooth=False)
 
 
 def grass(draw: Draw, lawn: Mesh, camera: Camera, centre: Array, radius: float) -> list[Part]:
@@ -63,6 +68,6 @@ def grass(draw: Draw, lawn: Mesh, camera: Camera, centre: Array, radius: float) 
     colors = soil * np.exp(
         rng.normal(0, 0.22, (count, 1)) + (0.12 * tufts + rng.gamma(1, 0.12, count))[:, None] * [1.4, 0.9, 0.8]
     )
-    radii = np.tile(np.array([1, 0.85, 0.15]) * 0.0016 * radius * np.sqrt(_BLADES / count), (count, 1))
+    radii = np.tile(np.array([1, 0.85, 0.15]) * 0.0019 * radius * np.sqrt(_BLADES / count), (count, 1))
     blades = Strands(points, radii, colors[:, None] * (0.6 + 0.85 * along), unit(Z + 0.8 * lean))
     return [blades.subset(tall > 0.003, shadows=False)]

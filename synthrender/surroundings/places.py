@@ -7,14 +7,16 @@ import numpy as np
 
 from synthrender.recipe.draw import Draw
 from synthrender.recipe.options import Option, Range, Share, pick
+from synthrender.scene.backdrop import CATCHER_GREY
 from synthrender.scene.camera import Camera
 from synthrender.scene.colors import dye, rgb
 from synthrender.scene.parts import Mesh, Part
-from synthrender.scene.scene import Light, Sky
+from synthrender.scene.scene import Backdrop, Light, Sky
 from synthrender.scene.shapes import box
 from synthrender.scene.vectors import Array, X, Z, heading, length, mix, turn
 from synthrender.surroundings import props
 from synthrender.surroundings.grounds import GROUND_OPTIONS, grass, ground
+from synthrender.surroundings.photos import BACKDROPS, own_backdrop
 from synthrender.surroundings.skies import SKY_OPTIONS, flash, sky
 
 PLACE_OPTIONS: list[Option] = [
@@ -26,6 +28,7 @@ PLACE_OPTIONS: list[Option] = [
     Range("toys", (0, 2), "toys and pots near the subject, which may hide it", limits=(0, 100), whole=True, skew=2),
     *GROUND_OPTIONS,
     *SKY_OPTIONS,
+    BACKDROPS,
 ]
 Maker = Callable[[np.random.Generator], list[Mesh]]
 _OUTDOORS: dict[Maker, float] = {
@@ -52,6 +55,7 @@ class Place:
     sky: Sky
     props: list[Part]
     lights: list[Light]
+    backdrop: Backdrop | None = None
 
 
 def place(draw: Draw, camera: Camera, track: Array, travel: Array | None = None) -> Place:
@@ -62,6 +66,9 @@ def place(draw: Draw, camera: Camera, track: Array, travel: Array | None = None)
     draw.require(PLACE_OPTIONS)
     travel = np.zeros(3) if travel is None else travel
     indoors, site = draw["indoors"], _Site(draw, camera, track)
+    if (photo := own_backdrop(draw)) is not None:
+        light, lamps = sky(draw, indoors, site.azimuth)
+        return Place(light, [], lamps, Backdrop(photo, box((0, 0, -0.5), (1000, 1000, 1), np.full(3, CATCHER_GREY))))
     parts: list[Part] = []
     if indoors:
         if not site.is_long and draw["sofa"]:
@@ -72,8 +79,8 @@ def place(draw: Draw, camera: Camera, track: Array, travel: Array | None = None)
     else:
         lawn = ground(draw, reach=max(site.rng.uniform(12, 40), 2 * site.radius + camera.focus))
         parts.append(lawn)
-        if draw["ground"] == "grass":
-            parts += grass(draw, lawn, camera.moved(travel), site.focus + travel, 1.7 * site.view_radius)
+        if not draw["grounds"] and draw["ground"] == "grass":
+            parts += grass(draw, lawn, camera.moved(travel), site.focus + travel, 1.6 * site.view_radius)
         if draw["fence"]:
             parts += site.fence()
     for _ in range(draw["clutter"] * (1 + int(site.radius / 2))):

@@ -6,13 +6,15 @@ import numpy as np
 
 from synthrender.recipe.draw import Draw
 from synthrender.recipe.options import Choice, Option, Range, Share, pick
+from synthrender.scene.backdrop import CATCHER_GREY
 from synthrender.scene.camera import Camera
 from synthrender.scene.colors import daylight, dye, rgb, vary
 from synthrender.scene.parts import Part
-from synthrender.scene.scene import Light, Subject
+from synthrender.scene.scene import Backdrop, Light, Subject
 from synthrender.scene.shapes import box, sheet
 from synthrender.scene.vectors import Array, Z, heading, mix, turn
 from synthrender.surroundings import props
+from synthrender.surroundings.photos import BACKDROPS, HDRIS, own_backdrop, own_sky
 from synthrender.surroundings.places import Place
 from synthrender.surroundings.skies import flash, hdri
 
@@ -28,6 +30,8 @@ VIEW_OPTIONS: list[Option] = [
 ROOM_OPTIONS: list[Option] = [
     Choice("setting", ["clinic", "studio", "home"], "the room and its lighting"),
     Share("flash", 0.25, "pictures taken with flash"),
+    replace(HDRIS, help="your own panoramas, in place of the room, for clothed figures"),
+    replace(BACKDROPS, help="your own photos, in place of the room, for clothed figures"),
 ]
 # Training never sees the others' elevations, handheld azimuths, HDRIs or numbered rooms.
 _ELEVATIONS = {
@@ -72,8 +76,8 @@ def _handheld_azimuth(rng: np.random.Generator, pool: str) -> float:
             return azimuth
 
 
-def room(draw: Draw, camera: Camera) -> Place:
-    """A room round the origin, with its back wall facing the camera."""
+def room(draw: Draw, camera: Camera, clothed: bool = False) -> Place:
+    """A room round the origin, with its back wall facing the camera. Only if `clothed` are users' pictures used."""
     draw.require(ROOM_OPTIONS)
     setting, number = draw["setting"], int(draw.stream("room").integers(*_ROOMS[draw.split]))
     rng = np.random.default_rng([number, len(setting)])
@@ -85,9 +89,13 @@ def room(draw: Draw, camera: Camera) -> Place:
     lamps = [replace(lamp, position=rotation @ np.asarray(lamp.position)) for lamp in lamps]
     if draw["flash"]:
         lamps.append(flash(draw.stream("flash"), camera, 0.6))
-    return Place(
-        hdri(light, facing + 36 + rng.normal(0, 50), ambient), [part.moved(rotation=rotation) for part in parts], lamps
-    )
+    sky, backdrop = hdri(light, facing + 36 + rng.normal(0, 50), ambient), None
+    if clothed and (own := own_sky(draw)):
+        sky, parts, lamps = own, [], []
+    if clothed and (photo := own_backdrop(draw)) is not None:
+        wall = replace(box((-0.9, 0, 1.5), (0.1, 40, 40), np.full(3, CATCHER_GREY)), shadows=False)
+        parts, backdrop = [], Backdrop(photo, wall.moved(rotation=rotation))
+    return Place(sky, [part.moved(rotation=rotation) for part in parts], lamps, backdrop)
 
 
 Furnishing = tuple[list[Part], list[Light], float]

@@ -12,6 +12,7 @@ from synthrender.scene.noise import tiling_noise
 from synthrender.scene.provenance import procedural
 from synthrender.scene.scene import Light, Sky
 from synthrender.scene.vectors import Array, heading, mix, ramp
+from synthrender.surroundings.photos import HDRIS, own_sky
 
 OUTDOOR_HDRIS = ("city", "dawn", "forest", "night", "park", "sky", "sunrise", "sunset", "venice")
 INDOOR_HDRIS = ("apartment", "bridge", "esplanade", "hall", "lab", "lobby", "studio", "warehouse", "workshop")
@@ -34,6 +35,7 @@ SKY_OPTIONS: list[Option] = [
     Choice(
         "room_light", dict.fromkeys(INDOOR_HDRIS, 1) | {"apartment": 4}, "the HDRI that lights a room", names=_NAMES
     ),
+    HDRIS,
     Range("sun_height", (15, 70), "degrees, in a procedural sky", limits=(0, 90)),
     Range("cloud", (0, 1), "clear to overcast, in a procedural sky", limits=(0, 1)),
     Share("flash", 0.3, "indoor pictures taken with flash; a fifth as many outdoors"),
@@ -49,6 +51,8 @@ def hdri(name: str, rotation: float = 0, strength: float = 1) -> Sky:
 def sky(draw: Draw, indoors: bool = False, facing: float | None = None) -> tuple[Sky, list[Light]]:
     """`facing` is the azimuth of the photographer, who tends to have the sun behind them."""
     draw.require(SKY_OPTIONS)
+    if own := own_sky(draw):
+        return own, []
     rng, name = draw.stream("sky"), draw["room_light" if indoors else "sky"]
     azimuth = rng.uniform(0, 360) if facing is None else facing + rng.normal(0, 75)
     if name != "procedural":

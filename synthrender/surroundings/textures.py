@@ -15,7 +15,7 @@ from synthrender.scene.provenance import procedural
 from synthrender.scene.vectors import Array, mix, ramp
 
 SIDE = 384
-VARIANTS = 4
+VARIANTS = 3
 Rng = np.random.Generator
 _V, _U = (np.mgrid[:SIDE, :SIDE] + 0.5).astype(np.float32) / SIDE
 

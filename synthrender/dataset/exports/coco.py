@@ -13,7 +13,7 @@ from synthrender.dataset.exports.source import Instance, Source
 from synthrender.dataset.sample import Sample
 
 
-def write(sources: list[Source], folder: Path) -> None:
+def write(sources: list[Source], folder: Path, home: Path) -> None:
     if len(sources) == 1:
         _write_one(sources[0], folder / "annotations.json", folder / "images")
     else:
@@ -24,8 +24,8 @@ def write(sources: list[Source], folder: Path) -> None:
 def _write_one(source: Source, path: Path, images: Path) -> None:
     dataset = source.dataset
     width, height = dataset.manifest.size
-    category = {"id": 1, "name": source.category, "supercategory": source.category, "keypoints": dataset.landmark_names}
-    category["skeleton"] = [[a + 1, b + 1] for a, b in dataset.edges]
+    category = {"id": 1, "name": source.category, "supercategory": source.category, "keypoints": source.skeleton.names}
+    category["skeleton"] = [[a + 1, b + 1] for a, b in source.skeleton.edges]
     info = {"description": f"synthrender {dataset.manifest.recipe} {dataset.manifest.split}"}
     # Both lists are streamed, so memory stays flat however many samples there are.
     with path.open("w") as file, tempfile.TemporaryFile("w+", dir=path.parent) as annotations:

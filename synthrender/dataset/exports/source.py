@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from tqdm import tqdm
 
+from synthrender.dataset.exports.skeletons import Skeleton
 from synthrender.dataset.reader import Dataset
 from synthrender.dataset.sample import Sample
 
@@ -29,24 +30,28 @@ class Source:
     name: str
     """Unique among the datasets of one export."""
     dataset: Dataset
+    skeleton: Skeleton
 
     @property
     def category(self) -> str:
         recipe = self.dataset.manifest.recipe
         return {"sydog": "dog", "synhuman": "torso"}.get(recipe, recipe)
 
+    def file_name(self, index: int) -> str:
+        return f"{index:09}.png"
+
     def pictures(self, folder: Path) -> Iterator[tuple[Sample, Path, list[Instance]]]:
         """Write each picture into `folder`, and yield its labels."""
         folder.mkdir(parents=True, exist_ok=True)
         for sample in tqdm(self.dataset, self.name, unit="image", delay=2, mininterval=1):
-            path = folder / f"{sample.index:09}.png"
+            path = folder / self.file_name(sample.index)
             Image.fromarray(sample.image).save(path, compress_level=1)
             yield sample, path, list(self._instances(sample))
 
     def _instances(self, sample: Sample) -> Iterator[Instance]:
+        sources = np.array(self.skeleton.sources)
         for slot, box in enumerate(sample.bbox.astype(float)):
             if box[2] > 0 and box[3] > 0:
-                visibility = sample.visibility[slot]
-                yield Instance(
-                    slot, np.where(visibility[:, None], sample.landmarks[slot].astype(float), 0), visibility, box
-                )
+                visibility = sample.visibility[slot, sources] * (sources >= 0)
+                points = np.where(visibility[:, None], sample.landmarks[slot, sources].astype(float), 0)
+                yield Instance(slot, points, visibility, box)

@@ -78,7 +78,7 @@ class Legs:
             damping = np.eye(6) * (3 + 300 * 0.7**attempt)
             step = np.linalg.solve(slopes @ slopes.transpose(0, 2, 1) + damping, (downhill * free)[..., None])[..., 0]
             limit = _LARGEST_STEP * 0.88**attempt
-            if abs(step).max() < 0.02:
+            if abs(step).max() < 0.1:
                 break
             angles = (angles + step * limit / np.maximum(abs(step).max(axis=1, keepdims=True), limit)).clip(low, high)
         turns, joints = self._reach(angles, parents, roots)

@@ -34,7 +34,9 @@ def out_to_the_coat(landmarks: Array, sites: Sites, strands: Strands) -> Array:
     at_rest = rig.anchors[:, : len(rig.vertices)] @ rig.vertices
     for name, (share, count) in _COATED_TIPS.items():
         row = LANDMARKS.names.index(name)
-        near = np.argpartition(((sites.points[sites.at_roots] - at_rest[row]) ** 2).sum(axis=1), count)[:count]
+        near = np.argpartition(
+            ((sites.points[sites.at_roots][: len(strands.points)] - at_rest[row]) ** 2).sum(axis=1), count
+        )[:count]
         landmarks[row] += share * (strands.points[near, -1] - strands.points[near, 0]).mean(axis=0)
     landmarks[:, 2] = np.maximum(landmarks[:, 2], 0.002)
     return landmarks

@@ -55,6 +55,10 @@ def grown_up(traits: dict[str, float], flat_chested: bool, is_free: Callable[[st
 class Human(Subject):
     """Only `human()` and `moved` make one that a scene accepts."""
 
+    @property
+    def clothed(self) -> bool:
+        return _CLOTHED.get(self, False)
+
     def moved(self, offset: ArrayLike = (0, 0, 0), yaw: float = 0) -> "Human":
         _require_sealed(self)
         if np.shape(offset) != (3,) or np.ndim(yaw):
@@ -117,7 +121,7 @@ def _shows_users_pictures(scene: Scene) -> bool:
         else getattr(panorama, "parent", None) == ASSETS / "skies"
     )
     textures = [prop.material.texture for prop in scene.props if prop.material.texture is not None]
-    return not shipped or not all(map(is_procedural, textures))
+    return bool(scene.backdrop) or not shipped or not all(map(is_procedural, textures))
 
 
 RULES.append(check)

@@ -46,10 +46,13 @@ def raise_breast(vertices: Array, breast: Breast, belly: Envelope, lift: float =
     below = np.minimum(place.astype(int), len(wall) - 2)
     wall = mix(wall[below], wall[below + 1], (place - below)[:, None, None])
 
-    height = 0.04
-    for _ in range(6):
+    height = breast.volume / 8000
+    bare = _volume(wall, wall[0, 0])
+    for _ in range(0 if breast.flat else 8):
         surface = _surface(wall, breast, height, lift, belly)
-        volume = _volume(surface, wall)
+        volume = _volume(surface, wall[0, 0]) - bare
+        if abs(volume - breast.volume) < 0.01 * breast.volume:
+            break
         height = float(np.clip(height + 0.9 * (breast.volume - volume) / (5500 + volume * 6), 0.004, 0.16))
     if breast.flat:
         surface, volume = wall + 0.003 * heading(0) * (1 - _STEPS**2)[:, None, None], 0.0
@@ -106,15 +109,11 @@ def _surface(wall: Array, breast: Breast, height: float, lift: float, belly: Env
     return points
 
 
-def _volume(surface: Array, wall: Array) -> float:
-    def signed(grid: Array) -> float:
-        grid = grid - wall[0, 0]
-        turned = np.roll(grid, -1, axis=1)
-        return float(
-            (dot(grid[:-1], np.cross(grid[1:], turned[1:])) + dot(grid[:-1], np.cross(turned[1:], turned[:-1]))).sum()
-        )
-
-    return (signed(surface) - signed(wall)) * np.sign(wall[0, 0, 1]) / 6 * 1e6
+def _volume(grid: Array, centre: Array) -> float:
+    """Millilitres between the centre and the surface."""
+    grid = grid - centre
+    turned = np.roll(grid, -1, axis=1)
+    return float(dot(grid[:-1], np.cross(grid[1:] - turned[:-1], turned[1:])).sum() * np.sign(centre[1]) / 6 * 1e6)
 
 
 def _spaced(surface: Array, breast: Breast) -> tuple[Array, Array]:

@@ -47,7 +47,7 @@ HAIR_OPTIONS: list[Option] = [
     Choice("hairstyle", dict.fromkeys(STYLES, 1) | {"bun": 2, "ponytail": 2}, "how she wears her hair")
 ]
 _SKULL_CENTRE = np.array([0.055, 0, 1.51])
-_GUIDES, _STRANDS, _STEPS = 400, 2400, 16
+_GUIDES, _STRANDS, _STEPS = 400, 1800, 16
 _COLORS = {"#15110f": 4, "#2e1f17": 3, "#55392a": 2, "#8c6c45": 1, "#bd9c68": 1, "#7a3a1e": 0.5}
 
 
@@ -105,7 +105,7 @@ def hair(own: Draw, body: Body, obstacles: tuple[Array, Array], color: Array) ->
     points[:, 0] = roots
     kept = slice(None, None, 1 if style.curl > 0.005 else 2)
     points, along = points[:, kept], along[kept]
-    radii = np.tile(0.0011 * np.sqrt(_STRANDS / count) * (1 - 0.7 * along[:, 0] ** 3), (count, 1))
+    radii = np.tile(0.0013 * np.sqrt(_STRANDS / count) * (1 - 0.7 * along[:, 0] ** 3), (count, 1))
     shades = np.exp(rng.normal(0, 0.2, (count, 1, 1)) + rng.normal(0, 0.2, (_GUIDES, 1, 1))[follows]) * (
         0.75 + 0.5 * along
     )

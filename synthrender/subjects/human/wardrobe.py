@@ -67,7 +67,7 @@ def worn(garment: Garment, form: Form, body: Body) -> list[Part]:
     layer, fabric = garment.layer, garment.fabric
     points = carried(body, form.vertices, layer.points, layer.carriers).astype(np.float32)
     on_body = len(points) == len(form.vertices)
-    if on_body:
+    if on_body and _armpits()[0] in layer.cloth.blend.indices:
         _clear_armpits(points, body)
     flat = form.rig.vertices if on_body else layer.points * [1, 1, 0.2] + [0, 0, 0.9]
     meshes, stitches, normals = [], [], np.zeros_like(points)
@@ -114,6 +114,7 @@ def _clear_armpits(points: Array, body: Body) -> None:
         near = tree.query(points[ids], 3)[1]
         depth = _LEAST_GAP - dot(points[ids, None] - skin[near], normals[near]).min(axis=1)
         points[ids] += unit(normals[near].sum(axis=1)) * depth.clip(0, 0.006)[:, None]
+        ids = ids[depth > 0]
 
 
 def _line(panel: Cloth, field: Array) -> Array:

@@ -38,8 +38,10 @@ class Motion:
     def at(self, time: float) -> tuple[Pose, Array]:
         """It loops."""
         frame, share = divmod(time / self.seconds % 1 * (len(self.turns) - 1) if self.seconds else 0, 1)
-        pair = [int(frame), min(int(frame) + 1, len(self.turns) - 1)]
-        turns, shifts, keys = (mix(*values[pair], share) for values in (self.turns, self.shifts, self.keys))
+        before, after = int(frame), min(int(frame) + 1, len(self.turns) - 1)
+        turns, shifts, keys = (
+            mix(values[before], values[after], share) for values in (self.turns, self.shifts, self.keys)
+        )
         return Pose(turns, shifts), keys
 
 

@@ -1,0 +1,62 @@
+"""Other datasets' landmark sets, in terms of the dog's."""
+
+from dataclasses import dataclass
+
+from synthrender.errors import SynthrenderError, unknown
+
+
+@dataclass(frozen=True)
+class Skeleton:
+    names: list[str]
+    sources: list[int]
+    """For each, the dataset's landmark, or -1 if it has none to match."""
+    edges: list[list[int]]
+    flip: list[int]
+
+
+def _sided(pairs: dict[str, str], left: str, right: str) -> dict[str, str]:
+    sides = ((left, "left"), (right, "right"))
+    return {f"{theirs}_{name}": f"{ours}_{source}" for theirs, ours in sides for name, source in pairs.items()}
+
+
+# Matched by where each set's labellers put a point, not by its name: AP-10K's "knee" is on the hock.
+_AP10K = {
+    **_sided({"eye": "eye"}, "left", "right"),
+    **{"nose": "nose", "neck": "", "root_of_tail": "tail_root"},
+    **_sided({"shoulder": "elbow", "elbow": "carpus", "front_paw": "front_paw"}, "left", "right"),
+    **_sided({"hip": "stifle", "knee": "hock", "back_paw": "rear_paw"}, "left", "right"),
+}
+_ANIMAL_POSE = {
+    **_sided({"Eye": "eye"}, "L", "R"),
+    **_sided({"EarBase": "ear_base"}, "L", "R"),
+    **{"Nose": "nose", "Throat": "throat", "TailBase": "tail_root", "Withers": "withers"},
+    **_sided({"F_Elbow": "elbow"}, "L", "R"),
+    **_sided({"B_Elbow": "stifle"}, "L", "R"),
+    **_sided({"F_Knee": "carpus"}, "L", "R"),
+    **_sided({"B_Knee": "hock"}, "L", "R"),
+    **_sided({"F_Paw": "front_paw"}, "L", "R"),
+    **_sided({"B_Paw": "rear_paw"}, "L", "R"),
+}
+# Chains of landmark numbers, counted from 0.
+_CHAINS = {
+    "stanfordextra": [[0, 1, 2], [3, 4, 5], [6, 7, 8], [9, 10, 11], [12, 13], [18, 14, 16, 15, 19], [16, 17]],
+    "ap10k": [[0, 1], [0, 2], [1, 2, 3, 4], [3, 5, 6, 7], [3, 8, 9, 10], [4, 11, 12, 13], [4, 14, 15, 16]],
+    "animalpose": [
+        *([0, 1], [0, 2], [1, 3], [0, 4], [1, 4, 5, 7], [6, 7]),
+        *([5, 8, 12, 16], [5, 9, 13, 17], [6, 10, 14, 18], [6, 11, 15, 19]),
+    ],
+}
+SKELETONS = tuple(_CHAINS)
+
+
+def renamed(own: Skeleton, name: str | None) -> Skeleton:
+    if name is None:
+        return own
+    if (name := name.lower().replace("-", "").replace("_", "")) not in SKELETONS:
+        raise unknown("skeleton", name, SKELETONS)
+    if own.names[24:] != ["mid_back"]:
+        raise SynthrenderError(f"the skeleton {name} is for datasets with the dog's landmarks")
+    matches = {"ap10k": _AP10K, "animalpose": _ANIMAL_POSE}.get(name) or {each: each for each in own.names[:24]}
+    sources = [own.names.index(source) if source else -1 for source in matches.values()]
+    flip = [sources.index(own.flip[source]) if source >= 0 else place for place, source in enumerate(sources)]
+    return Skeleton(list(matches), sources, [[a, b] for chain in _CHAINS[name] for a, b in zip(chain, chain[1:])], flip)

@@ -1,0 +1,53 @@
+"""Samples rendered straight into memory."""
+
+import itertools
+from collections.abc import Generator, Iterable, Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from synthrender import limits
+from synthrender.dataset.sample import Sample
+from synthrender.jobs.crew import Crew, Failure
+from synthrender.jobs.filling import report
+from synthrender.jobs.job import Job, whole
+from synthrender.recipe.recipe import Recipe
+
+
+def stream(
+    recipe: str | Path | Recipe,
+    start: int = 0,
+    step: int = 1,
+    *,
+    seed: int = 0,
+    split: str = "train",
+    size: int | None = None,
+    engine: str = "auto",
+    quality: str = "standard",
+    device: str = "auto",
+    workers: int | None = None,
+    layers: str | Iterable[str] = (),
+    settings: Mapping[str, Any] | None = None,
+) -> Generator[Sample, None, None]:
+    """Samples `start`, `start + step` and so on without end, the same as `render` would store.
+
+    Workers run a few samples ahead, and stop when the stream is closed or dropped.
+    """
+    job = Job.checked(recipe, settings, seed, split, size, quality, layers)
+    indices = itertools.count(whole("start", start, 0, limits.MAX_COUNT), whole("step", step, 1, limits.MAX_COUNT))
+
+    def samples() -> Generator[Sample, None, None]:
+        with Crew(job, engine, device, workers) as crew:
+            for sample in crew.samples(indices):
+                if isinstance(sample, Failure):
+                    report([sample])
+                else:
+                    yield Sample(sample)
+
+    return samples()
+
+
+def sample(recipe: str | Path | Recipe, index: int = 0, **choices: Any) -> Sample:
+    """One sample. It takes the keyword arguments of `stream`."""
+    with closing(stream(recipe, index, **{"workers": 1, **choices})) as samples:
+        return next(samples)

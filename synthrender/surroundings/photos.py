@@ -1,0 +1,83 @@
+"""Users' own HDRIs, backdrops and ground textures."""
+
+import io
+from functools import lru_cache, partial
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageCms, ImageOps
+
+from synthrender.errors import SynthrenderError
+from synthrender.recipe.draw import Draw
+from synthrender.recipe.folders import Folder
+from synthrender.scene.scene import Sky
+from synthrender.scene.vectors import Array
+
+_PHOTOS = (".jpg", ".jpeg", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".avif")
+_WIDEST_TEXTURE = 1024
+_BEHIND_TRANSPARENCY = (128, 128, 128, 255)
+
+
+def read_photo(path: Path, side: int) -> Image.Image:
+    """Upright, in sRGB and opaque, with its shorter side no longer than about `side`."""
+    try:
+        with Image.open(path) as file:
+            file.draft(None, (side, side))
+            photo, profile = ImageOps.exif_transpose(file), file.info.get("icc_profile")
+        if photo.mode.startswith("I"):
+            photo = Image.fromarray((np.asarray(photo) >> 8).astype(np.uint8))
+        if photo.has_transparency_data:
+            photo = Image.alpha_composite(Image.new("RGBA", photo.size, _BEHIND_TRANSPARENCY), photo.convert("RGBA"))
+        photo = photo if photo.mode == "CMYK" else photo.convert("RGB")
+        photo = photo.reduce(max(min(photo.size) // side, 1))
+        colors = profile and ImageCms.ImageCmsProfile(io.BytesIO(profile))
+        if colors and colors.profile.xcolor_space.strip() == photo.mode:
+            return ImageCms.profileToProfile(photo, colors, ImageCms.createProfile("sRGB"), outputMode="RGB") or photo
+        return photo.convert("RGB")
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError, ImageCms.PyCMSError) as error:
+        raise SynthrenderError(f"cannot read the picture {path}: {error}") from None
+
+
+def _check_hdri(path: Path) -> None:
+    with path.open("rb") as file:
+        if not file.read(4).startswith((b"#?", b"v/1\x01")):
+            raise SynthrenderError(f"cannot read the picture {path}: it is neither Radiance HDR nor OpenEXR")
+
+
+_check_photo = partial(read_photo, side=16)
+HDRIS = Folder("hdris", None, "your own panoramas, in place of the skies", suffixes=(".exr", ".hdr"), check=_check_hdri)
+GROUNDS = Folder("grounds", None, "your own textures, in place of the grounds", suffixes=_PHOTOS, check=_check_photo)
+BACKDROPS = Folder(
+    "backdrops", None, "your own photos, in place of the surroundings", suffixes=_PHOTOS, check=_check_photo
+)
+
+
+def _drawn(draw: Draw, option: Folder) -> Path | None:
+    draw.require([option])
+    return draw.settings[option.name].path(name) if (name := draw[option.name]) else None
+
+
+def own_sky(draw: Draw) -> Sky | None:
+    path = _drawn(draw, HDRIS)
+    return Sky(path, draw.stream("own sky").uniform(0, 360), levelled=True) if path else None
+
+
+def own_ground(draw: Draw) -> Array | None:
+    path = _drawn(draw, GROUNDS)
+    return _texture(path) if path else None
+
+
+@lru_cache(maxsize=4)
+def _texture(path: Path) -> Array:
+    return np.asarray(ImageOps.contain(read_photo(path, _WIDEST_TEXTURE), (_WIDEST_TEXTURE, _WIDEST_TEXTURE)))
+
+
+def own_backdrop(draw: Draw) -> Array | None:
+    """A random crop of one of the photos, at the picture's size."""
+    if not (path := _drawn(draw, BACKDROPS)):
+        return None
+    rng, size = draw.stream("backdrop"), np.array(draw.size)
+    photo = read_photo(path, 2 * max(draw.size))
+    extent = size * min(photo.size / size) * rng.uniform(0.7, 0.999)
+    corner = (photo.size - extent) * rng.random(2)
+    return np.asarray(photo.resize(draw.size, Image.Resampling.LANCZOS, (*corner, *(corner + extent))))
