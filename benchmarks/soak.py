@@ -16,7 +16,7 @@ def soak(job, count):
     with Worker() as worker:
         worker.call("load", job)
         worker.call("open_stage", "cycles", 1, None)
-        (process,) = psutil.Process().children()
+        process = max(psutil.Process().children(), key=psutil.Process.create_time)
         rows = []
         for index in range(count):
             before = sum(process.cpu_times()[:2])
@@ -25,16 +25,19 @@ def soak(job, count):
     return np.array(rows).T
 
 
+def report(megabytes, seconds):
+    for tenth in np.array_split(np.arange(len(seconds)), 10):
+        click.echo(
+            f"{tenth[0]:5}-{tenth[-1]:<5} at most {megabytes[tenth].max():5.0f} MB, {seconds[tenth].mean():.3f} s each"
+        )
+
+
 @click.command()
 @click.argument("recipe")
 @click.option("-n", "count", default=2000)
 @click.option("--size", default=256)
 def main(recipe, count, size):
-    megabytes, seconds = soak(Job.checked(recipe, size=size), count)
-    for tenth in np.array_split(np.arange(count), 10):
-        click.echo(
-            f"{tenth[0]:5}-{tenth[-1]:<5} at most {megabytes[tenth].max():5.0f} MB, {seconds[tenth].mean():.3f} s each"
-        )
+    report(*soak(Job.checked(recipe, size=size), count))
 
 
 if __name__ == "__main__":

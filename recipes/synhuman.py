@@ -8,7 +8,7 @@ except ImportError as error:
     # Blender would print a traceback and then exit with 0.
     raise SystemExit(f"Error: {error}; run `blender -b -P install_in_blender.py` once") from None
 
-GENTLER_FILM = {"exposure": (-0.5, 0.6), "contrast": (0, 0.35), "saturation": (-22, 10), "shake": (0, 1.5)}
+GENTLER_FILM = {"exposure": (-0.7, 0.25), "contrast": (0, 0.35), "saturation": (-22, 10), "shake": (0, 1.5)}
 SPLITS = {"train": kit.Split(22_760, 600), "val": kit.Split(10_589, 100), "test": kit.Split(10_589, 100)}
 
 

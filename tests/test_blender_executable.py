@@ -31,7 +31,7 @@ def environment(tmp_path_factory):
 
 @pytest.mark.parametrize("recipe", ["sydog", "synhuman"])
 def test_it_gives_the_same_labels_as_the_command(environment, recipe, tmp_path):
-    options = ("-n", 4, "--size", 64, "--seed", 5, "--quality", "draft")
+    options = ("-n", 4, "--size", 64, "--seed", 5)
     result = subprocess.run(
         call(f"recipes/{recipe}.py", "-o", tmp_path / "a", *options), env=environment, capture_output=True, text=True
     )

@@ -11,7 +11,8 @@ pytestmark = pytest.mark.slow
 
 
 def test_memory_does_not_grow_over_2000_images():
-    soak = runpy.run_path(str(ROOT / "benchmarks/soak.py"))["soak"]
-    megabytes, _ = soak(Job.checked("sydog", size=32, quality="draft"), 2000)
+    benchmark = runpy.run_path(str(ROOT / "benchmarks/soak.py"))
+    megabytes, seconds = benchmark["soak"](Job.checked("sydog", size=64), 2000)
+    benchmark["report"](megabytes, seconds)
     assert megabytes.max() < 1500
     assert megabytes[1500:].mean() < megabytes[500:1000].mean() + 30

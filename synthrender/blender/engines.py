@@ -9,7 +9,7 @@ from synthrender.errors import SynthrenderError
 from synthrender.quality import QUALITIES
 
 _GPU_BACKENDS = ("OPTIX", "CUDA", "HIP", "ONEAPI", "METAL")
-_SAMPLES_WITHOUT_DENOISER = 16
+_SAMPLES_WITHOUT_DENOISER = 32
 """A factor for builds such as Debian's, which lack OpenImageDenoise."""
 
 
@@ -70,7 +70,8 @@ def _configure_cycles(scene: Any, setup: Setup) -> None:
     scene.render.engine = "CYCLES"
     cycles.samples = quality.paths * (1 if has_denoiser() else _SAMPLES_WITHOUT_DENOISER)
     cycles.max_bounces = cycles.diffuse_bounces = cycles.glossy_bounces = quality.bounces
-    cycles.use_adaptive_sampling = cycles.use_light_tree = False
+    cycles.use_adaptive_sampling = cycles.use_light_tree = not has_denoiser()
+    cycles.adaptive_threshold = 0.03
     cycles.caustics_reflective = cycles.caustics_refractive = False
     cycles.sampling_pattern = "BLUE_NOISE"
     cycles.use_denoising = has_denoiser()

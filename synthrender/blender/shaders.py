@@ -8,8 +8,10 @@ import bpy
 from synthrender.blender.pictures import Canvas
 from synthrender.scene.parts import Part, Strands
 
-_SCATTER_METRES = (0.0037, 0.0014, 0.0007)
+_SCATTER_METRES = (0.005, 0.0026, 0.0018)
 """How far red, green and blue light travel under the skin."""
+_DEEP_SHARE = 0.4
+"""The rest of the light comes back out nearer than a pixel to where it went in."""
 _WET_ROUGHNESS = 0.12
 _PORES_PER_UV = 900
 
@@ -70,11 +72,11 @@ def build_material(variant: Variant) -> tuple[Any, Canvas | None]:
 
     if variant.shader == "glow":
         surface = graph.out("Emission", {"Color": color})
-    elif variant.shader == "skin":
-        scatter = {"Color": color, "Scale": 1, "Radius": _SCATTER_METRES}
-        surface = graph.out("SubsurfaceScattering", scatter, falloff="BURLEY")
     else:
         surface = graph.out("BsdfDiffuse", {"Color": color, **normal})
+    if variant.shader == "skin":
+        deep = graph.out("SubsurfaceScattering", {"Color": color, "Scale": 1, "Radius": _SCATTER_METRES}, falloff="BURLEY")
+        surface = graph.out("MixShader", {0: _DEEP_SHARE, 1: surface, 2: deep})
     if variant.shader in ("glossy", "skin"):
         # Schlick's curve, tamed: a true Fresnel term turns every strand that faces away into a mirror.
         grazing = graph.add("LayerWeight", {"Blend": 0.15, **normal}).outputs["Facing"]

@@ -23,9 +23,9 @@ _VIEWS = {"frontal": 3, "left_oblique": 1.5, "right_oblique": 1.5, "left_profile
 VIEW_OPTIONS: list[Option] = [
     Choice("view", _VIEWS, "a clinical view, or a free one"),
     Range("azimuth", None, "degrees round her, in place of the view's: 90 is on her left", limits=(-180, 180)),
-    Range("elevation", None, "degrees above her chest, in place of the view's", limits=(-12, 40)),
-    Range("fov", None, "field of view in degrees, in place of the view's", limits=(8, 65)),
-    Range("fill", (0.55, 0.92), "the share of the frame that the torso spans", limits=(0.15, 1)),
+    Range("elevation", None, "degrees above her chest, in place of the view's", limits=(-12, 28)),
+    Range("fov", None, "field of view in degrees, in place of the view's", limits=(8, 55)),
+    Range("fill", (0.6, 0.92), "the share of the frame that the torso spans", limits=(0.15, 1)),
 ]
 ROOM_OPTIONS: list[Option] = [
     Choice("setting", ["clinic", "studio", "home"], "the room and its lighting"),
@@ -56,7 +56,7 @@ def torso_camera(draw: Draw, person: Subject) -> Camera:
     rng, handheld = draw.stream("view"), draw["view"] == "handheld"
     azimuth = _handheld_azimuth(rng, _pool(draw)) if handheld else _AZIMUTHS[draw["view"]] + rng.uniform(-3, 3)
     elevation = rng.uniform(*pick(rng, _ELEVATIONS[_pool(draw)]["handheld" if handheld else "clinical"]))
-    fov, roll = (rng.uniform(35, 60), rng.normal(0, 4)) if handheld else (rng.uniform(16, 32), rng.normal(0, 0.5))
+    fov, roll = (rng.uniform(28, 48), rng.normal(0, 4)) if handheld else (rng.uniform(16, 32), rng.normal(0, 0.5))
     fill = draw["fill"]
     offset = rng.uniform(-0.5, 0.5, 2) * (1 - fill) * (0.8 if handheld else 0.2) + [0, 0.2 * (1 - fill)]
     # A box that only her height decides stays still through a clip, and through a change of shape.
