@@ -42,6 +42,7 @@ def commands() -> None:
 @click.option("--layers", default="", metavar=",".join(limits.LAYERS), help="Further labels to store.")
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="See `synthrender options RECIPE`.")
 @click.option("--part", default="0/1", metavar="I/N", help="Render only part I, counted from 0, of N.")
+@click.option("--ray", metavar="ADDRESS", help="Render on this Ray cluster.")
 @click.option("--repair", is_flag=True, help="Check every stored byte, and replace faulty shards.")
 @click.option(
     "--timeout", type=click.FloatRange(0, 1e6, min_open=True), metavar="SECONDS", help="When a sample has hung."

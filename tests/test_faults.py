@@ -1,10 +1,12 @@
 """Real processes that crash, hang, are stopped or run at once."""
 
 import os
+import shutil
 import signal
 import subprocess
 import time
 
+import numpy as np
 import psutil
 import pytest
 from helpers import ROOT, assert_refused, assert_same_samples, command, run
@@ -81,3 +83,67 @@ def test_two_identical_jobs_at_once(undisturbed, tmp_path):
     jobs = [subprocess.Popen(command(*RENDER, "-n", COUNT, "-o", tmp_path / "set")) for _ in range(2)]
     assert [job.wait() for job in jobs] == [0, 0]
     assert_completes(tmp_path / "set", undisturbed)
+
+
+@pytest.mark.slow
+def test_fifty_kills_at_random_moments(tmp_path):
+    rng, count = np.random.default_rng(0), 400
+    for _ in range(25):
+        process = subprocess.Popen(command(*RENDER, "-n", count, "-o", tmp_path / "set"), stderr=subprocess.DEVNULL)
+        parent, seen = psutil.Process(process.pid), []
+        while not parent.children() and process.poll() is None:
+            time.sleep(0.01)
+        for victim in ("a worker", "the parent"):
+            time.sleep(rng.uniform(0, 1.8))
+            workers = parent.children()
+            seen += workers
+            assert workers, "the set is too small to last through the kills"
+            (workers[rng.integers(len(workers))] if victim == "a worker" else parent).kill()
+        process.wait()
+        assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in psutil.wait_procs(seen, timeout=10)[1])
+    assert len(list((tmp_path / "set").glob("*.h5"))) > 3
+    assert run(*RENDER, "-n", count, "-o", tmp_path / "clean").returncode == 0
+    assert run(*RENDER, "-n", count, "-o", tmp_path / "set").returncode == 0
+    assert run("verify", tmp_path / "set").returncode == 0
+    assert_same_samples(synthrender.open(tmp_path / "set"), synthrender.open(tmp_path / "clean"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_preemption_does_not_wait_for_a_long_sample(number, tmp_path):
+    process = subprocess.Popen(command("render", "sydog", "-o", tmp_path, "--size", 2048, "--quality", "high"))
+    while not (tmp_path / "manifest.json").exists():
+        time.sleep(0.05)
+    time.sleep(4)
+    process.send_signal(number)
+    assert process.wait(5) == 128 + number
+
+
+@pytest.mark.slow
+def test_a_full_disk(undisturbed, tmp_path):
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=160k", "tmpfs", tmp_path]).returncode:
+        pytest.skip("mounting a small disk needs root")
+    try:
+        assert_refused(run(*RENDER, "-n", COUNT, "-o", tmp_path), "No space left")
+        assert 0 < len(list(tmp_path.glob("*.h5"))) < 3 and not list(tmp_path.glob(".*"))
+        subprocess.run(["mount", "-o", "remount,size=10m", tmp_path], check=True)
+        assert_completes(tmp_path, undisturbed)
+    finally:
+        subprocess.run(["umount", "--lazy", tmp_path], check=True)
+
+
+def test_a_flipped_byte_is_found_and_replaced(undisturbed, tmp_path):
+    path = shutil.copytree(undisturbed.folder, tmp_path / "set") / "000000004-000000007.h5"
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2] ^= 1
+    path.write_bytes(content)
+    assert_refused(run("verify", path.parent), path.name, "--repair")
+    assert run(*RENDER, "-n", COUNT, "-o", path.parent, "--repair").returncode == 0
+    assert_completes(path.parent, undisturbed)
+
+
+def test_parts_may_change_in_number_between_attempts(undisturbed, tmp_path):
+    assert run(*RENDER, "-n", COUNT, "-o", tmp_path, "--part", "2/3").returncode == 0
+    jobs = [subprocess.Popen(command(*RENDER, "-n", COUNT, "-o", tmp_path, "--part", f"{i}/2")) for i in range(2)]
+    assert [job.wait() for job in jobs] == [0, 0]
+    assert_same_samples(synthrender.open(tmp_path), undisturbed)

@@ -75,7 +75,9 @@ def build_material(variant: Variant) -> tuple[Any, Canvas | None]:
     else:
         surface = graph.out("BsdfDiffuse", {"Color": color, **normal})
     if variant.shader == "skin":
-        deep = graph.out("SubsurfaceScattering", {"Color": color, "Scale": 1, "Radius": _SCATTER_METRES}, falloff="BURLEY")
+        deep = graph.out(
+            "SubsurfaceScattering", {"Color": color, "Scale": 1, "Radius": _SCATTER_METRES}, falloff="BURLEY"
+        )
         surface = graph.out("MixShader", {0: _DEEP_SHARE, 1: surface, 2: deep})
     if variant.shader in ("glossy", "skin"):
         # Schlick's curve, tamed: a true Fresnel term turns every strand that faces away into a mirror.

@@ -16,7 +16,7 @@ from synthrender.jobs.worker import Worker, WorkerLost
 from synthrender.quality import QUALITIES
 
 _ATTEMPTS = 3
-_WORKERS_PER_GPU = 8
+WORKERS_PER_GPU = 8
 _GPU_COMPILE_SECONDS = 1200
 
 
@@ -43,6 +43,7 @@ class Crew:
         workers: int | None = None,
         timeout: float | None = None,
         samples: int = limits.MAX_COUNT,
+        threads: int | None = None,
     ) -> None:
         engine, device = one_of("engine", engine, limits.ENGINES), one_of("device", device, limits.DEVICES)
         count = min(cpu_count() if workers is None else whole("workers", workers, 1, limits.MAX_WORKERS), samples)
@@ -52,7 +53,7 @@ class Crew:
         self._threads = ThreadPoolExecutor(limits.MAX_WORKERS)
         try:
             # The others start Python while the first looks at the recipe and the machine.
-            self._seats += [_Seat(n, Worker(self._environment)) for n in range(1, min(count, _WORKERS_PER_GPU))]
+            self._seats += [_Seat(n, Worker(self._environment)) for n in range(1, min(count, WORKERS_PER_GPU))]
             first = self._loaded(self._seats[0])
             self.skeleton: dict[str, Any] = first.call("skeleton")
             self.hardware = choose(first, job.recipe.engine if engine == "auto" else engine, device)
@@ -61,9 +62,10 @@ class Crew:
             self.close()
             raise
         if workers is None and self.hardware.gpus:
-            count = min(count, _WORKERS_PER_GPU * self.hardware.gpus)
+            count = min(count, WORKERS_PER_GPU * self.hardware.gpus)
         self._seats += [_Seat(number, None) for number in range(len(self._seats), count)]
         self.size = len(self._seats)
+        self._threads_each = threads or max(1, cpu_count() // self.size)
         self._idle: queue.SimpleQueue[_Seat] = queue.SimpleQueue()
         for seat in self._seats:
             self._idle.put(seat)
@@ -87,7 +89,7 @@ class Crew:
             worker = self._loaded(seat)
             if not seat.staged:
                 gpu = seat.number if self.hardware.gpus else None
-                worker.call("open_stage", self.hardware.engine, max(1, cpu_count() // self.size), gpu)
+                worker.call("open_stage", self.hardware.engine, self._threads_each, gpu)
                 seat.staged = True
             return worker.call(name, *arguments, timeout=self._timeout)
         except WorkerLost:

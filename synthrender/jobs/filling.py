@@ -7,13 +7,14 @@ from pathlib import Path
 from synthrender.dataset.manifest import Manifest
 from synthrender.dataset.shard import ShardWriter
 from synthrender.errors import SynthrenderError
+from synthrender.jobs.cluster import RayCrew
 from synthrender.jobs.crew import Crew, Failure
 
 _MOST_FAILURES_IN_A_ROW = 10
 
 
 def fill(
-    crew: Crew, folder: Path, manifest: Manifest, spans: list[range], advance: Callable[[int], object]
+    crew: Crew | RayCrew, folder: Path, manifest: Manifest, spans: list[range], advance: Callable[[int], object]
 ) -> list[Failure]:
     """Write one shard a span. A failure or an interruption ends the open shard early and loses nothing."""
     failures: list[Failure] = []

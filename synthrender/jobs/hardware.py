@@ -19,10 +19,13 @@ class Hardware:
 
 
 def choose(worker: Worker, engine: str, device: str) -> Hardware:
-    """Eevee is the faster engine where OpenGL runs on a GPU, and by far the slower one where it does not."""
+    """Eevee is the faster engine where OpenGL runs on a GPU, and by far the slower one where it does not.
+
+    OpenGL offers no choice between GPUs, so with several it takes Cycles to use them all.
+    """
     survey = worker.call("survey")
     gpus = survey["gpus"] if device != "cpu" else []
-    if engine == "eevee" or (engine == "auto" and (gpus or device == "gpu")):
+    if engine == "eevee" or (engine == "auto" and (len(gpus) == 1 or (not gpus and device == "gpu"))):
         name, is_hardware = _opengl(software=device == "cpu")
         if is_hardware:
             return Hardware("eevee", 1, f"Eevee on {name}")

@@ -16,6 +16,7 @@ from synthrender.dataset.reader import Dataset
 from synthrender.dataset.spans import cut, gaps, shard_name, stored_spans
 from synthrender.dataset.verify import faulty_shards, refuse
 from synthrender.errors import SynthrenderError
+from synthrender.jobs.cluster import RayCrew
 from synthrender.jobs.crew import Crew
 from synthrender.jobs.filling import fill, report
 from synthrender.jobs.folder import claim, existing, require_writable
@@ -42,6 +43,7 @@ def render(
     layers: str | Iterable[str] = (),
     settings: Mapping[str, Any] | None = None,
     part: str | tuple[int, int] = (0, 1),
+    ray: str | None = None,
     repair: bool = False,
     timeout: float | None = None,
     progress: bool = True,
@@ -54,6 +56,8 @@ def render(
     folder, identity = Path(output).expanduser().absolute(), job.identity()
     count = whole("count", job.recipe.splits[job.split].count if count is None else count, 1, limits.MAX_COUNT)
     engine, (part_number, parts) = one_of("engine", engine, limits.ENGINES), _part(part)
+    device = one_of("device", device, limits.DEVICES)
+    workers = None if workers is None else whole("workers", workers, 1, limits.MAX_WORKERS)
     manifest = existing(folder, identity, engine)
     if shard_size is None:
         shard_size = manifest.shard_size if manifest else min(max(_SHARD_PIXELS // (job.size[0] * job.size[1]), 1), 128)
@@ -70,16 +74,19 @@ def render(
         return Dataset(folder)
     require_writable(folder)
 
+    def hire(engine: str) -> Crew | RayCrew:
+        if ray:
+            return RayCrew(job, ray, engine, device, workers, timeout)
+        return Crew(job, engine, device, workers, timeout, total or 1)
+
     with ExitStack() as stack:
-        crew = stack.enter_context(
-            Crew(job, manifest.engine if manifest else engine, device, workers, timeout, total or 1)
-        )
+        stack.push(crew := hire(manifest.engine if manifest else engine))
         wanted = Manifest(**identity, **crew.skeleton, engine=crew.hardware.engine, count=count, shard_size=shard_size)
         manifest = claim(folder, wanted, identity if engine == "auto" else {**identity, "engine": engine})
         if manifest.engine != crew.hardware.engine:
             # A job on another machine started the dataset in the meantime, and the first run fixes the engine.
             stack.close()
-            crew = stack.enter_context(Crew(job, manifest.engine, device, workers, timeout, total or 1))
+            stack.push(crew := hire(manifest.engine))
         for span in faults:
             # Set aside, not deleted: it may be another dataset's shard, or partly readable.
             (folder / shard_name(span)).replace(folder / f"{shard_name(span)}.faulty")

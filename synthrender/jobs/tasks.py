@@ -70,7 +70,7 @@ class Studio:
 
         libraries = {name: metadata.version(name) for name in ("scipy", "pillow", "h5py")}
         own = {"synthrender": __version__, "blender": blender_version(), "python": platform.python_version()}
-        return {**own, "numpy": np.__version__, **libraries, "platform": platform.platform()}
+        return {**own, "numpy": np.__version__, **libraries, "platform": f"{platform.system()} {platform.machine()}"}
 
 
 def _plain(value: Any) -> Any:

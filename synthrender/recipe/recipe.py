@@ -48,16 +48,24 @@ class Recipe:
         return self.source[0].stem if self.source else self.function.__name__
 
     @property
+    def modules(self) -> list[Path]:
+        """The files beside the recipe that it imports from."""
+        if not self.source:
+            return []
+        files = {getattr(inspect.getmodule(value), "__file__", None) for value in self.function.__globals__.values()}
+        paths = {Path(file) for file in files if file and file.endswith(".py")} - {self.source[0]}
+        return sorted(path for path in paths if path.parent == self.source[0].parent)
+
+    @property
     def inputs(self) -> dict[str, str]:
-        """Digests of the models that the recipe loaded, and of the modules beside it that it imported."""
-        home, digests = Path(self.function.__code__.co_filename).parent, {}
-        for value in self.function.__globals__.values():
-            path = Path(getattr(inspect.getmodule(value), "__file__", None) or "/")
-            if isinstance(getattr(value, "digest", None), str):
-                digests[f"the model {value.name}"] = value.digest
-            elif self.source and path.parent == home and path.suffix == ".py" and path != self.source[0]:
-                digests[f"the module {path.name}"] = hashlib.sha256(path.read_bytes()).hexdigest()[:16]
-        return digests
+        """Digests of those files, and of the models that the recipe loaded."""
+        models = [
+            value for value in self.function.__globals__.values() if isinstance(getattr(value, "digest", None), str)
+        ]
+        digests = {
+            f"the module {path.name}": hashlib.sha256(path.read_bytes()).hexdigest()[:16] for path in self.modules
+        }
+        return digests | {f"the model {model.name}": model.digest for model in models}
 
     def settings(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Every option's setting: what was given, or else the preset's, or else the default."""
