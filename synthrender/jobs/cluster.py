@@ -39,7 +39,7 @@ class RayCrew:
                 resources = ray.cluster_resources()
                 gpus = resources.get("GPU", 0) if device != "cpu" else 0
                 # Without max_calls=0, Ray ends a process after each task that holds a GPU.
-                share = {"num_cpus": 1, "num_gpus": 1 / WORKERS_PER_GPU if gpus else 0, "max_calls": 0}
+                share: dict[str, Any] = {"num_cpus": 1, "num_gpus": 1 / WORKERS_PER_GPU if gpus else 0, "max_calls": 0}
                 self._task = ray.remote(max_retries=_RETRIES, **share)(_work)
                 self._order = (uuid.uuid4().hex, ray.put(job), job.identity()["sources"], engine, device, timeout)
                 self.skeleton, self.hardware, self.versions = ray.get(self._task.remote(*self._order, None))
