@@ -24,7 +24,9 @@ def travelling(draw):
 
 
 @pytest.mark.slow
-def test_ray_finishes_the_set_when_a_node_dies(tmp_path):
+def test_ray_finishes_the_set_when_a_node_dies(tmp_path, monkeypatch):
+    # This keeps every Ray process on the loopback address.
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
     from ray.cluster_utils import Cluster
 
     home = tmp_path / "recipe"
@@ -36,10 +38,11 @@ def test_ray_finishes_the_set_when_a_node_dies(tmp_path):
 
     node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 100_000_000}
     cluster = Cluster(initialize_head=True, head_node_args={**node, "include_dashboard": False})
+    address = cluster.address
     try:
         doomed = cluster.add_node(**node)
         job = subprocess.Popen(
-            command(*arguments, "-o", tmp_path / "ray", "--ray", cluster.address), stderr=subprocess.PIPE, text=True
+            command(*arguments, "-o", tmp_path / "ray", "--ray", address), stderr=subprocess.PIPE, text=True
         )
         while not (tmp_path / "ray/manifest.json").exists():
             assert job.poll() is None, job.stderr.read()
@@ -55,9 +58,10 @@ def test_ray_finishes_the_set_when_a_node_dies(tmp_path):
         assert job.returncode == 0 and "workers: 2" in errors, errors
         (tmp_path / "gone").rename(home)
         (home / "travelling.py").write_text(RECIPE.replace("fur=0", "fur=2"))
-        assert_refused(run(*arguments, "-o", tmp_path / "bad", "--ray", cluster.address), "line 7", "option fur")
+        assert_refused(run(*arguments, "-o", tmp_path / "bad", "--ray", address), "line 7", "option fur")
     finally:
         cluster.shutdown()
+    assert_refused(run("render", "sydog", "-o", tmp_path / "late", "--ray", address), "cannot use the Ray cluster")
     assert run("verify", tmp_path / "ray").returncode == 0
     assert_same_samples(synthrender.open(tmp_path / "ray"), synthrender.open(tmp_path / "local"))
 

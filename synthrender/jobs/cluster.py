@@ -1,10 +1,12 @@
 """Renders on a Ray cluster. Ray places and retries the tasks; shards are written here, so no disk is shared."""
 
-import logging
-import os
+import re
+import socket
+import threading
 import uuid
 from collections import deque
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any, Self
@@ -16,6 +18,7 @@ from synthrender.jobs.job import Job
 _BATCH = 4
 """Samples in one task: enough to hide Ray's overhead, and little to lose with a node."""
 _RETRIES = 5
+_CONNECT_SECONDS = 45
 _CREWS: dict[str, Crew] = {}
 """In each of Ray's worker processes: its Blender, kept from task to task."""
 
@@ -34,8 +37,7 @@ class RayCrew:
         try:
             with self._explained(f"cannot use the Ray cluster at {address}"):
                 if self._connected:
-                    modules = {"py_modules": [str(path) for path in job.recipe.modules]} if job.recipe.modules else {}
-                    ray.init(address, runtime_env=modules, log_to_driver=False, logging_level=logging.ERROR)
+                    _connect(ray, address, job)
                 resources = ray.cluster_resources()
                 gpus = resources.get("GPU", 0) if device != "cpu" else 0
                 # Without max_calls=0, Ray ends a process after each task that holds a GPU.
@@ -65,17 +67,36 @@ class RayCrew:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._connected:
+        if self._connected and self._ray.is_initialized():
             self._ray.shutdown()
 
     @contextmanager
     def _explained(self, what: str) -> Iterator[None]:
         try:
             yield
-        except (self._ray.exceptions.RayError, ConnectionError, RuntimeError, ValueError) as error:
+        except (self._ray.exceptions.RayError, OSError, RuntimeError, ValueError) as error:
             cause = getattr(error, "cause", None) or error
             message = str(cause).strip().splitlines()[0]
             raise SynthrenderError(message if isinstance(cause, SynthrenderError) else f"{what}: {message}") from None
+
+
+def _connect(ray: Any, address: str, job: Job) -> None:
+    """Ray would keep trying a wrong address or token for many minutes, and would take over SIGTERM."""
+    if match := re.fullmatch(r"(?:ray://)?([^:]+):(\d{1,5})", address):
+        socket.create_connection((match[1], int(match[2])), _CONNECT_SECONDS).close()
+    modules = {"py_modules": [str(path) for path in job.recipe.modules]} if job.recipe.modules else {}
+    connected: Future[object] = Future()
+
+    def connect() -> None:
+        try:
+            connected.set_result(ray.init(address, runtime_env=modules, log_to_driver=False, logging_level="ERROR"))
+        except Exception as error:
+            connected.set_exception(error)
+
+    threading.Thread(target=connect, daemon=True).start()
+    if not wait([connected], _CONNECT_SECONDS).done:
+        raise ConnectionError(f"no answer in {_CONNECT_SECONDS} s; check the address and Ray's authentication settings")
+    connected.result()
 
 
 def _work(
@@ -92,7 +113,7 @@ def _work(
         while _CREWS:
             _CREWS.popitem()[1].close()
         if changed := [name for name, digest in job.identity()["sources"].items() if sources.get(name) != digest]:
-            raise SynthrenderError(f"on the Ray node {os.uname().nodename}, {changed[0]} is another version")
+            raise SynthrenderError(f"on the Ray node {socket.gethostname()}, {changed[0]} is another version")
         _CREWS[token] = Crew(job, engine, device, 1, timeout, threads=1)
     crew = _CREWS[token]
     return (crew.skeleton, crew.hardware, crew.versions) if indices is None else list(crew.samples(indices))
