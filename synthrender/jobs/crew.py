@@ -5,6 +5,8 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import Any, Self
 
 from loky import cpu_count
@@ -44,16 +46,17 @@ class Crew:
         timeout: float | None = None,
         samples: int = limits.MAX_COUNT,
         threads: int | None = None,
+        scratch: Path | None = None,
     ) -> None:
         engine, device = one_of("engine", engine, limits.ENGINES), one_of("device", device, limits.DEVICES)
         count = min(cpu_count() if workers is None else whole("workers", workers, 1, limits.MAX_WORKERS), samples)
         self.job, self._closed = job, False
-        self._environment = SOFTWARE_GL if device == "cpu" else None
-        self._seats = [_Seat(0, Worker(self._environment))]
+        self._start = partial(Worker, SOFTWARE_GL if device == "cpu" else None, scratch)
+        self._seats = [_Seat(0, self._start())]
         self._threads = ThreadPoolExecutor(limits.MAX_WORKERS)
         try:
             # The others start Python while the first looks at the recipe and the machine.
-            self._seats += [_Seat(n, Worker(self._environment)) for n in range(1, min(count, WORKERS_PER_GPU))]
+            self._seats += [_Seat(n, self._start()) for n in range(1, min(count, WORKERS_PER_GPU))]
             first = self._loaded(self._seats[0])
             self.skeleton: dict[str, Any] = first.call("skeleton")
             self.hardware = choose(first, job.recipe.engine if engine == "auto" else engine, device)
@@ -118,7 +121,7 @@ class Crew:
 
     def _loaded(self, seat: _Seat) -> Worker:
         if not self._closed:
-            seat.worker = seat.worker or Worker(self._environment)
+            seat.worker = seat.worker or self._start()
         if self._closed or not seat.worker:
             raise WorkerLost("the job was stopped")
         if not seat.loaded:

@@ -19,7 +19,7 @@ from synthrender.recipe.options import canonical
 from synthrender.recipe.recipe import Recipe
 from synthrender.scene.camera import Size
 
-_SAMPLING_CODE = ("scene", "labels", "subjects", "surroundings")
+_SAMPLING_CODE = ("recipe", "scene", "labels", "subjects", "surroundings")
 
 
 @dataclass(frozen=True)

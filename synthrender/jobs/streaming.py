@@ -1,6 +1,7 @@
 """Samples rendered straight into memory."""
 
 import itertools
+import os
 from collections.abc import Generator, Iterable, Mapping
 from contextlib import closing
 from pathlib import Path
@@ -12,6 +13,11 @@ from synthrender.jobs.crew import Crew, Failure
 from synthrender.jobs.filling import report
 from synthrender.jobs.job import Job, whole
 from synthrender.recipe.recipe import Recipe
+
+_MEMORY = Path("/dev/shm")
+"""Pictures leave Blender through a file, and this folder's are held in memory."""
+_LARGEST_IN_MEMORY = 512
+"""Containers give that folder only 64 MB."""
 
 
 def stream(
@@ -36,8 +42,10 @@ def stream(
     job = Job.checked(recipe, settings, seed, split, size, quality, layers)
     indices = itertools.count(whole("start", start, 0, limits.MAX_COUNT), whole("step", step, 1, limits.MAX_COUNT))
 
+    scratch = _MEMORY if max(job.size) <= _LARGEST_IN_MEMORY and os.access(_MEMORY, os.W_OK) else None
+
     def samples() -> Generator[Sample, None, None]:
-        with Crew(job, engine, device, workers) as crew:
+        with Crew(job, engine, device, workers, scratch=scratch) as crew:
             for sample in crew.samples(indices):
                 if isinstance(sample, Failure):
                     report([sample])

@@ -45,9 +45,9 @@ def require_blender() -> None:
 
 
 class Worker:
-    def __init__(self, environment: dict[str, str] | None = None) -> None:
+    def __init__(self, environment: dict[str, str] | None = None, scratch: Path | None = None) -> None:
         require_blender()
-        self._scratch = tempfile.mkdtemp(prefix="synthrender-")
+        self._scratch = tempfile.mkdtemp(prefix="synthrender-", dir=scratch)
         self._log = Path(self._scratch, "log")
         self._ready = self._overdue = False
         start = (
