@@ -1,4 +1,4 @@
-"""Times random reads and every export, on copies of a few rendered samples.
+"""CPU time of random reads and every export, on copies of a few rendered samples.
 
 python benchmarks/reading.py 1000 10000
 """
@@ -35,18 +35,17 @@ def copies(original, folder, count):
 
 
 def rate(read, count):
-    start = time.perf_counter()
+    start = time.process_time()
     for index in np.random.default_rng(0).integers(count, size=_READS).tolist():
         read(index)
-    return f"{_READS / (time.perf_counter() - start):.0f} a second"
+    return f"{_READS / (time.process_time() - start):.0f} a second"
 
 
 def command(*arguments):
-    start = time.perf_counter()
     process = subprocess.Popen([sys.executable, "-m", "synthrender", *arguments], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
-    return f"{time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 1024:.0f} MB"
+    return f"{usage.ru_utime + usage.ru_stime:.1f} s, {usage.ru_maxrss / 1024:.0f} MB"
 
 
 def measure(original, folder, count):

@@ -88,16 +88,18 @@ def test_two_identical_jobs_at_once(undisturbed, tmp_path):
 @pytest.mark.slow
 def test_fifty_kills_at_random_moments(tmp_path):
     rng, count = np.random.default_rng(0), 400
-    for _ in range(25):
+    for attempt in range(25):
+        stored = len(list((tmp_path / "set").glob("*.h5")))
         process = subprocess.Popen(command(*RENDER, "-n", count, "-o", tmp_path / "set"), stderr=subprocess.DEVNULL)
         parent, seen = psutil.Process(process.pid), []
-        while not parent.children() and process.poll() is None:
+        # A third of the kills come during start-up, and the rest while shards are being written.
+        while not parent.children() or (attempt % 3 and len(list((tmp_path / "set").glob("*.h5"))) == stored):
+            assert process.poll() is None
             time.sleep(0.01)
         for victim in ("a worker", "the parent"):
-            time.sleep(rng.uniform(0, 1.8))
+            time.sleep(rng.uniform(0, 0.4))
             workers = parent.children()
             seen += workers
-            assert workers, "the set is too small to last through the kills"
             (workers[rng.integers(len(workers))] if victim == "a worker" else parent).kill()
         process.wait()
         assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in psutil.wait_procs(seen, timeout=10)[1])

@@ -13,7 +13,7 @@ from mathutils import Matrix, Vector
 
 from synthrender.blender.engines import Setup, configure
 from synthrender.blender.hooks import run_hook
-from synthrender.blender.pictures import panorama_of, read_linear
+from synthrender.blender.pictures import drop_unused_images, panorama_of, read_linear
 from synthrender.blender.shaders import Variant, World
 from synthrender.blender.slots import Slot, add_object
 from synthrender.limits import MAX_LIGHTS
@@ -24,6 +24,8 @@ from synthrender.scene.scene import Light, Scene, Sky
 from synthrender.scene.vectors import Array
 
 _SENSOR_MM = 36
+_RENDERS_PER_SCENE = 100
+"""A persistent scene gathers memory with every render, and gives it back only when it is rebuilt."""
 
 
 class Stage:
@@ -33,7 +35,7 @@ class Stage:
 
     def _reset(self) -> None:
         bpy.ops.wm.read_factory_settings(use_empty=True)
-        self._hooked = False
+        self._hooked, self._renders = False, 0
         self.clear()
 
     def clear(self) -> None:
@@ -54,8 +56,8 @@ class Stage:
         self, scene: Scene, seed: int = 0, parts: list[Part] | None = None, lit: bool = True, culled: bool = True
     ) -> list[Mesh]:
         """Returns whatever the scene's hook added. `parts` stand in for the scene's own."""
-        if self._hooked:
-            # There is no telling what a hook changed.
+        # There is no telling what a hook changed.
+        if self._hooked or self._renders >= _RENDERS_PER_SCENE:
             self._reset()
         named = [(f"subject{n}.{part.role}", part) for n, each in enumerate(scene.subjects) for part in each.parts]
         props = scene.props if parts is None else parts
@@ -92,6 +94,8 @@ class Stage:
         bpy.ops.render.render(write_still=True)
         light = read_linear(path)
         path.unlink()
+        drop_unused_images()
+        self._renders += 1
         return light
 
     def save(self, path: Path) -> None:

@@ -94,7 +94,8 @@ class Dataset(Sequence[Sample]):
 
 class _Shard:
     def __init__(self, path: Path, span: range, manifest: Manifest) -> None:
-        self.file = h5py.File(path, locking=False, rdcc_nbytes=0)
+        # With its own driver, the file can also be opened by plain h5py, whose locking would otherwise clash.
+        self.file = h5py.File(path, driver="stdio", locking=False, rdcc_nbytes=0)
         if fault := identity_fault(self.file, span, manifest):
             raise SynthrenderError(f"shard {path} {fault}")
         self.columns: dict[str, h5py.Dataset | None] = dict.fromkeys(self.file)

@@ -97,7 +97,7 @@ def content_fault(path: Path, span: range, manifest: Manifest) -> str | None:
         seal = file.read(_SEAL_BYTES)
         if seal != _seal(path.stat().st_size, hashlib.file_digest(file, "sha256").hexdigest()):
             return "is damaged"
-    with h5py.File(path, locking=False) as shard:
+    with h5py.File(path, driver="stdio", locking=False) as shard:
         return identity_fault(shard, span, manifest)
 
 
