@@ -45,7 +45,7 @@ def command(*arguments):
     process = subprocess.Popen([sys.executable, "-m", "synthrender", *arguments], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
-    return f"{usage.ru_utime + usage.ru_stime:.1f} s, {usage.ru_maxrss / 1024:.0f} MB"
+    return f"{usage.ru_utime + usage.ru_stime:.1f} s"
 
 
 def measure(original, folder, count):

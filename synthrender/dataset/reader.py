@@ -13,7 +13,7 @@ import h5py
 
 from synthrender.dataset.manifest import Manifest
 from synthrender.dataset.sample import Sample
-from synthrender.dataset.shard import identity_fault
+from synthrender.dataset.shard import identity_fault, length_fault
 from synthrender.dataset.spans import describe, gaps, shard_name, stored_spans
 from synthrender.errors import SynthrenderError
 
@@ -117,9 +117,9 @@ class _Row(Mapping[str, Any]):
             if name in shard.columns:
                 return shard.read(name, self.row)
         except (OSError, KeyError, RuntimeError) as error:
-            state = "cut off" if "truncated" in str(error) else "damaged"
             path = self.dataset.folder / shard_name(self.span)
-            raise SynthrenderError(f"shard {path} is {state}; render again with --repair") from error
+            fault = length_fault(path) or "is damaged"
+            raise SynthrenderError(f"shard {path} {fault}; render again with --repair") from error
         raise KeyError(name)
 
     def __iter__(self) -> Iterator[str]:
