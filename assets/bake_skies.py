@@ -31,7 +31,7 @@ def mend_sun(path):
     canvas.show(pixels)
     settings = bpy.context.scene.render.image_settings
     settings.file_format, settings.color_mode, settings.color_depth, settings.exr_codec = "OPEN_EXR", "RGB", "16", "PIZ"
-    canvas.node.image.save_render(str(path))
+    canvas.image.save_render(str(path))
 
 
 def bake(package):

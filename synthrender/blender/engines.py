@@ -56,7 +56,8 @@ def configure(scene: Any, setup: Setup) -> None:
     render.resolution_percentage = 100
     render.threads_mode = "FIXED" if setup.threads else "AUTO"
     render.threads = max(setup.threads, 1)
-    render.use_persistent_data = True
+    # With persistent data, Cycles 4.5 keeps showing the old pixels of an image.
+    render.use_persistent_data = bpy.app.version >= (5, 0)
     render.use_compositing = render.use_sequencer = False
     render.image_settings.file_format = "OPEN_EXR"
     render.image_settings.exr_codec = "NONE"

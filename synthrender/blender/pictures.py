@@ -54,10 +54,10 @@ def panorama_of(sky: Sky) -> Array:
 
 
 class Canvas:
-    """The image of one texture node. The picture changes while the shader stays as compiled."""
+    """The image of one texture node. Its pixels change while the shader stays as compiled."""
 
     def __init__(self, node: Any, linear: bool) -> None:
-        self.node, self.linear = node, linear
+        self.image = node.image = bpy.data.images.new("canvas", 1, 1, float_buffer=linear)
         self.shown: Array | None = None
 
     def show(self, picture: Array) -> None:
@@ -65,13 +65,10 @@ class Canvas:
             return
         self.shown = picture
         height, width = picture.shape[:2]
+        if tuple(self.image.size) != (width, height):
+            self.image.generated_width, self.image.generated_height = width, height
         pixels = np.ones((height, width, 4), np.float32)
         np.multiply(picture[::-1], np.float32(1 / 255 if picture.dtype == np.uint8 else 1), out=pixels[..., :3])
-        # Cycles 4.5 knows an image by its address, and does not notice new pixels in an old one.
-        self.node.image = bpy.data.images.new("canvas", width, height, float_buffer=self.linear)
-        self.node.image.pixels.foreach_set(pixels.ravel())
-
-
-def drop_unused_images() -> None:
-    """Only after a render, so that no new image can take the address of one that Cycles still holds."""
-    bpy.data.batch_remove([image for image in bpy.data.images if not image.users and image.source == "GENERATED"])
+        self.image.pixels.foreach_set(pixels.ravel())
+        self.image.update()
+        self.image.update_tag()

@@ -13,7 +13,7 @@ from mathutils import Matrix, Vector
 
 from synthrender.blender.engines import Setup, configure
 from synthrender.blender.hooks import run_hook
-from synthrender.blender.pictures import drop_unused_images, panorama_of, read_linear
+from synthrender.blender.pictures import panorama_of, read_linear
 from synthrender.blender.shaders import Variant, World
 from synthrender.blender.slots import Slot, add_object
 from synthrender.limits import MAX_LIGHTS
@@ -94,7 +94,6 @@ class Stage:
         bpy.ops.render.render(write_still=True)
         light = read_linear(path)
         path.unlink()
-        drop_unused_images()
         self._renders += 1
         return light
 
