@@ -87,7 +87,7 @@ def test_two_identical_jobs_at_once(undisturbed, tmp_path):
 
 @pytest.mark.slow
 def test_fifty_kills_at_random_moments(tmp_path):
-    rng, count = np.random.default_rng(0), 400
+    rng, count = np.random.default_rng(0), 1600
     for attempt in range(25):
         stored = len(list((tmp_path / "set").glob("*.h5")))
         process = subprocess.Popen(command(*RENDER, "-n", count, "-o", tmp_path / "set"), stderr=subprocess.DEVNULL)
@@ -97,7 +97,7 @@ def test_fifty_kills_at_random_moments(tmp_path):
             assert process.poll() is None
             time.sleep(0.01)
         for victim in ("a worker", "the parent"):
-            time.sleep(rng.uniform(0, 0.4))
+            time.sleep(rng.uniform(0, 0.25))
             workers = parent.children()
             seen += workers
             (workers[rng.integers(len(workers))] if victim == "a worker" else parent).kill()
