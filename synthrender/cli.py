@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 import click
 
-from synthrender import __version__, limits
+from synthrender import __version__, detector_commands, limits
 from synthrender.errors import SynthrenderError
 from synthrender.quality import QUALITIES
 
@@ -105,15 +105,22 @@ def verify(folder: Path) -> None:
 
 @commands.command()
 @click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=PATH)
-@click.option("--format", default="coco", metavar=_choices(limits.FORMATS))
+@click.option("--format", default="coco", metavar=_choices([*limits.FORMATS, "onnx"]))
 @click.option("--skeleton", metavar="stanfordextra|ap10k|animalpose", help="Give dogs another set's landmarks.")
 @click.option("-o", "--output", type=PATH, required=True, metavar="OUT")
 @click.option("--overwrite", is_flag=True, help="Replace an earlier export in OUT.")
 def export(folders: tuple[Path, ...], output: Path, **arguments: Any) -> None:
-    """Write datasets in another tool's format."""
-    from synthrender.dataset.export import export
+    """Write datasets in another tool's format, or a trained model as ONNX."""
+    if arguments["format"].lower() == "onnx" or (folders[0].is_file() and output.suffix.lower() == ".onnx"):
+        if len(folders) > 1 or arguments["skeleton"]:
+            raise SynthrenderError("the format onnx takes one model, and no skeleton")
+        from synthrender.train import export_onnx
 
-    export(folders, output, **arguments)
+        export_onnx(folders[0], output, arguments["overwrite"])
+    else:
+        from synthrender.dataset.export import export
+
+        export(folders, output, **arguments)
     click.echo(output)
 
 
@@ -141,6 +148,10 @@ def doctor() -> None:
         raise problem
 
 
+for command in detector_commands.COMMANDS:
+    commands.add_command(command)
+
+
 class _Stopped(BaseException):
     pass
 
@@ -163,6 +174,10 @@ def _run(arguments: Sequence[str] | None) -> int:
         message, status = f"Error: {error.format_message()}", error.exit_code
     except (SynthrenderError, OSError) as error:
         message, status = f"Error: {error}", 1
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] not in detector_commands.LIBRARIES:
+            raise
+        message, status = f"Error: {error.name} is missing; in synthrender's folder, run: pip install '.[train]'", 1
     except _Stopped as stop:
         message, status = "Stopped. Run the same command again to finish.", 128 + stop.args[0]
     click.echo(message, err=True)

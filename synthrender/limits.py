@@ -4,6 +4,7 @@ SPLITS = ("train", "val", "test")
 ENGINES = ("auto", "cycles", "eevee")
 DEVICES = ("auto", "cpu", "gpu")
 FORMATS = ("coco", "yolo", "sleap", "deeplabcut")
+MODELS = ("dino", "hourglass2", "hourglass8", "arsynth", "maskrcnn")
 LAYERS = ("mask", "depth", "normal", "joints")
 
 MAX_COUNT = 100_000_000

@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 
+from synthrender.blender.viewport import OFFSCREEN
 from synthrender.errors import SynthrenderError
 from synthrender.quality import QUALITIES
 
@@ -44,10 +45,13 @@ def opengl_device() -> tuple[str, bool]:
     """The name of what Eevee would draw with, and whether it is hardware. Without EGL this ends the process."""
     import gpu
 
-    scene = bpy.context.scene
-    scene.render.engine = "BLENDER_WORKBENCH"
-    scene.render.resolution_x = scene.render.resolution_y = 8
-    bpy.ops.render.render()
+    if OFFSCREEN:
+        gpu.init()
+    else:
+        scene = bpy.context.scene
+        scene.render.engine = "BLENDER_WORKBENCH"
+        scene.render.resolution_x = scene.render.resolution_y = 8
+        bpy.ops.render.render()
     return gpu.platform.renderer_get(), gpu.platform.device_type_get() not in ("SOFTWARE", "UNKNOWN")
 
 
@@ -100,10 +104,14 @@ def _configure_cycles(scene: Any, setup: Setup) -> None:
 def _configure_eevee(scene: Any, setup: Setup) -> None:
     scene.render.engine = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
     scene.render.hair_type = "STRIP"
-    scene.eevee.taa_render_samples = QUALITIES[setup.quality].passes
-    scene.eevee.gi_cubemap_resolution = "128"
+    eevee = scene.eevee
+    eevee.taa_samples = eevee.taa_render_samples = QUALITIES[setup.quality].passes
+    # Either would carry something of one picture into the next.
+    eevee.use_taa_reprojection = eevee.ray_tracing_options.denoise_temporal = False
+    eevee.gi_cubemap_resolution = eevee.shadow_pool_size = "128"
     # Screen-space tracing supplies the contact shadows that a sky alone does not cast in Eevee.
-    scene.eevee.use_raytracing = True
+    eevee.use_raytracing = True
+    eevee.ray_tracing_options.trace_max_roughness = 0
     scene.world.use_sun_shadow = True
 
 

@@ -25,6 +25,11 @@ def add_object(scene: Any, data: Any) -> Any:
     return item
 
 
+def hide(item: Any, hidden: bool) -> None:
+    if item.hide_render != hidden:
+        item.hide_render = item.hide_viewport = hidden
+
+
 class Slot:
     """One object with its own material."""
 

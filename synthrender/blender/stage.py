@@ -15,7 +15,8 @@ from synthrender.blender.engines import Setup, configure
 from synthrender.blender.hooks import run_hook
 from synthrender.blender.pictures import panorama_of, read_linear
 from synthrender.blender.shaders import Variant, World
-from synthrender.blender.slots import Slot, add_object
+from synthrender.blender.slots import Slot, add_object, hide
+from synthrender.blender.viewport import OFFSCREEN, Viewport
 from synthrender.limits import MAX_LIGHTS
 from synthrender.scene.backdrop import composite
 from synthrender.scene.camera import FAR, NEAR, Camera
@@ -36,6 +37,7 @@ class Stage:
     def _reset(self) -> None:
         bpy.ops.wm.read_factory_settings(use_empty=True)
         self._hooked, self._renders = False, 0
+        self._viewport: Viewport | None = None
         self.clear()
 
     def clear(self) -> None:
@@ -50,6 +52,9 @@ class Stage:
         # Cycles numbers lights in the order it first saw them, and its noise depends on that order. So all exist
         # from the start, and those that a scene does not use are merely dark.
         self._lights = {kind: [_LightSlot(self.scene, kind) for _ in range(most)] for kind, most in MAX_LIGHTS.items()}
+        self.configure()
+
+    def configure(self) -> None:
         configure(self.scene, self.setup)
 
     def show(
@@ -66,6 +71,8 @@ class Stage:
         for kind, slots in self._lights.items():
             for slot, light in zip_longest(slots, (light for light in scene.lights if lit and light.kind == kind)):
                 slot.show(light)
+                if self.setup.engine == "eevee":
+                    hide(slot.object, light is None)
         self._show_sky(scene.sky if lit else replace(scene.sky, strength=0))
         self._show_camera(scene.camera)
         self.scene.cycles.seed = seed % 2**31
@@ -88,6 +95,10 @@ class Stage:
 
     def render(self) -> Array:
         """Linear light, H×W×3."""
+        # A hook may have set what only a final render heeds.
+        if self.setup.engine == "eevee" and OFFSCREEN and not self._hooked:
+            self._viewport = self._viewport or Viewport()
+            return self._viewport.draw(self.scene)
         # Python cannot reach the render result except through a file.
         path = Path(bpy.app.tempdir) / "render.exr"
         self.scene.render.filepath = str(path)
@@ -119,8 +130,7 @@ class Stage:
                 slot.show(part)
                 self._names[slot] = name
         for slot in chain.from_iterable(self._pools.values()):
-            if slot.object.hide_render != (unused := slot not in self._names):
-                slot.object.hide_render = slot.object.hide_viewport = unused
+            hide(slot.object, slot not in self._names)
 
     def _show_sky(self, sky: Sky) -> None:
         self.world.canvas.show(panorama_of(sky))

@@ -2,14 +2,12 @@
 
 import importlib
 import os
-import shutil
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
 from synthrender.dataset.exports.skeletons import Skeleton, renamed
 from synthrender.dataset.exports.source import Source
-from synthrender.dataset.files import writing
+from synthrender.dataset.files import drafting
 from synthrender.dataset.reader import open_dataset
 from synthrender.dataset.verify import faulty_shards, refuse
 from synthrender.errors import SynthrenderError, unknown
@@ -30,16 +28,8 @@ def export(
         raise unknown("format", format, FORMATS)
     sources = _sources([datasets] if isinstance(datasets, str | os.PathLike) else list(datasets), skeleton)
     folder = Path(output).expanduser().absolute()
-    with writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        if not overwrite and any(not path.name.startswith(".") for path in folder.iterdir()):
-            raise SynthrenderError(f"{folder} is not empty; choose another folder, or add --overwrite")
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".export-") as draft:
-            importlib.import_module(f"synthrender.dataset.exports.{format.lower()}").write(sources, Path(draft), folder)
-            for path in Path(draft).iterdir():
-                if (folder / path.name).is_dir():
-                    shutil.rmtree(folder / path.name)
-                path.replace(folder / path.name)
+    with drafting(folder, overwrite) as draft:
+        importlib.import_module(f"synthrender.dataset.exports.{format.lower()}").write(sources, draft, folder)
 
 
 def _sources(folders: list[Folder], skeleton: str | None) -> list[Source]:

@@ -2,6 +2,8 @@
 
 import errno
 import os
+import shutil
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +18,21 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise SynthrenderError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+@contextmanager
+def drafting(folder: Path, overwrite: bool) -> Iterator[Path]:
+    """An empty folder to write in. What it holds moves into `folder` only if the block succeeds."""
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        if not overwrite and any(not path.name.startswith(".") for path in folder.iterdir()):
+            raise SynthrenderError(f"{folder} is not empty; choose another folder, or add --overwrite")
+        with tempfile.TemporaryDirectory(dir=folder, prefix=".draft-") as draft:
+            yield Path(draft)
+            for path in Path(draft).iterdir():
+                if (folder / path.name).is_dir():
+                    shutil.rmtree(folder / path.name)
+                path.replace(folder / path.name)
 
 
 def publish(path: Path, content: bytes | memoryview, replace: bool = True) -> None:

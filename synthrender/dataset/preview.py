@@ -9,14 +9,12 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from synthrender.dataset.files import publish
+from synthrender.dataset.overlay import draw_landmarks
 from synthrender.dataset.reader import Dataset
 from synthrender.dataset.sample import Sample
 from synthrender.errors import SynthrenderError, unknown
 
 _STILL, _MOVING = (".png", ".jpg", ".jpeg"), (".gif", ".webp")
-_SIDE_COLORS = {"left": "#ff8c1a", "right": "#19c8ff"}
-_MIDLINE_COLOR = "#b6ff4d"
-_SUPERSAMPLE = 3
 _MAX_PIXELS = 300_000_000
 
 
@@ -57,23 +55,10 @@ def _sheet(tiles: list[Image.Image]) -> Image.Image:
 def _tile(sample: Sample, dataset: Dataset, side: int, labels: bool) -> Image.Image:
     picture = Image.fromarray(sample.image)
     size = np.array(picture.size) * side // max(picture.size)
-    scale = size * _SUPERSAMPLE / picture.size
+    scale = size / picture.size
     picture = picture.resize(tuple(size), Image.Resampling.LANCZOS)
     if not labels:
         return picture
-    overlay = Image.new("RGBA", tuple(size * _SUPERSAMPLE))
-    pen = ImageDraw.Draw(overlay)
-    colors = [_SIDE_COLORS.get(name.split("_")[0], _MIDLINE_COLOR) for name in dataset.landmark_names]
-    radius = _SUPERSAMPLE * (2.2 if len(colors) < 40 else 1.5) * math.sqrt(side / 256)
-    for points, visibility in zip(sample.landmarks * scale - 0.5, sample.visibility):
-        for a, b in dataset.edges:
-            if visibility[a] and visibility[b]:
-                strength = "c0" if visibility[a] == visibility[b] == 2 else "48"
-                pen.line(points[[a, b]].ravel().tolist(), colors[b] + strength, _SUPERSAMPLE)
-        for point, seen, color in zip(points.tolist(), visibility, colors):
-            if seen:
-                pen.circle(point, radius, color if seen == 2 else None, "black" if seen == 2 else color + "b0", 2)
-    overlay = overlay.reduce(_SUPERSAMPLE)
-    picture.paste(overlay, mask=overlay)
+    draw_landmarks(picture, dataset.landmark_names, dataset.edges, sample.landmarks * scale, sample.visibility)
     ImageDraw.Draw(picture).text((3, 1), str(sample.index), "white", stroke_width=1, stroke_fill="black")
     return picture

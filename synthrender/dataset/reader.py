@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any, overload
 
 import h5py
+import numpy as np
+from numpy.typing import NDArray
 
 from synthrender.dataset.manifest import Manifest
 from synthrender.dataset.sample import Sample
@@ -81,6 +83,15 @@ class Dataset(Sequence[Sample]):
         """Each stored sample's index, without opening a shard."""
         return (index for span, row in self._shards for index in span[row:])
 
+    def column(self, name: str, count: int | None = None) -> NDArray[Any]:
+        """One label of the first `count` samples, or of all, far quicker than sample by sample."""
+        pieces = [
+            _Row(self, span, slice(row, None))[name]
+            for position, (span, row) in zip(self._positions, self._shards)
+            if count is None or position < count
+        ]
+        return np.concatenate(pieces)[:count]
+
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_process": None, "_open": None}
 
@@ -100,7 +111,7 @@ class _Shard:
             raise SynthrenderError(f"shard {path} {fault}")
         self.columns: dict[str, h5py.Dataset | None] = dict.fromkeys(self.file)
 
-    def read(self, name: str, row: int) -> Any:
+    def read(self, name: str, row: int | slice) -> Any:
         column = self.columns[name]
         if column is None:
             column = self.columns[name] = self.file[name]
@@ -108,7 +119,7 @@ class _Shard:
 
 
 class _Row(Mapping[str, Any]):
-    def __init__(self, dataset: Dataset, span: range, row: int) -> None:
+    def __init__(self, dataset: Dataset, span: range, row: int | slice) -> None:
         self.dataset, self.span, self.row = dataset, span, row
 
     def __getitem__(self, name: str) -> Any:

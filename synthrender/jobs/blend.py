@@ -3,11 +3,12 @@
 import tempfile
 from pathlib import Path
 
+from synthrender.checks import whole
 from synthrender.dataset.files import publish
 from synthrender.dataset.manifest import Manifest
 from synthrender.errors import SynthrenderError
 from synthrender.jobs.folder import require_same
-from synthrender.jobs.job import Job, whole
+from synthrender.jobs.job import Job
 from synthrender.jobs.worker import Worker
 from synthrender.recipe.loading import shipped
 

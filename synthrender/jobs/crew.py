@@ -12,8 +12,9 @@ from typing import Any, Self
 from loky import cpu_count
 
 from synthrender import limits
+from synthrender.checks import one_of, whole
 from synthrender.jobs.hardware import SOFTWARE_GL, choose
-from synthrender.jobs.job import Job, one_of, whole
+from synthrender.jobs.job import Job
 from synthrender.jobs.worker import Worker, WorkerLost
 from synthrender.quality import QUALITIES
 

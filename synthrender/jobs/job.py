@@ -2,20 +2,18 @@
 
 import hashlib
 import inspect
-import operator
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from synthrender import limits
-from synthrender.errors import SynthrenderError, unknown
+from synthrender.checks import one_of, whole
 from synthrender.paths import ASSETS, PACKAGE
 from synthrender.quality import QUALITIES
 from synthrender.recipe.draw import Draw
 from synthrender.recipe.folders import Listing
 from synthrender.recipe.loading import load
-from synthrender.recipe.options import canonical
 from synthrender.recipe.recipe import Recipe
 from synthrender.scene.camera import Size
 
@@ -100,15 +98,3 @@ class Job:
         except OSError:
             # A function typed at a prompt has no text.
             return self.recipe.function.__code__.co_code.hex()
-
-
-def whole(name: str, value: Any, low: int, high: int) -> int:
-    if not hasattr(value, "__index__") or not low <= operator.index(value) <= high:
-        raise SynthrenderError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}")
-    return operator.index(value)
-
-
-def one_of(kind: str, name: str, known: Iterable[str]) -> str:
-    if canonical(name) not in known:
-        raise unknown(kind, name, known)
-    return canonical(name)

@@ -11,6 +11,7 @@ from typing import Any
 from tqdm import tqdm
 
 from synthrender import limits
+from synthrender.checks import one_of, whole
 from synthrender.dataset.manifest import Manifest
 from synthrender.dataset.reader import Dataset
 from synthrender.dataset.spans import cut, gaps, shard_name, stored_spans
@@ -20,7 +21,7 @@ from synthrender.jobs.cluster import RayCrew
 from synthrender.jobs.crew import Crew
 from synthrender.jobs.filling import fill, report
 from synthrender.jobs.folder import claim, existing, require_writable
-from synthrender.jobs.job import Job, one_of, whole
+from synthrender.jobs.job import Job
 from synthrender.recipe.recipe import Recipe
 
 _SHARD_PIXELS = 128 * 256**2

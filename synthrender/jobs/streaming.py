@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from synthrender import limits
+from synthrender.checks import whole
 from synthrender.dataset.sample import Sample
 from synthrender.jobs.crew import Crew, Failure
 from synthrender.jobs.filling import report
-from synthrender.jobs.job import Job, whole
+from synthrender.jobs.job import Job
 from synthrender.recipe.recipe import Recipe
 
 _MEMORY = Path("/dev/shm")

@@ -2,8 +2,7 @@
 
 import hashlib
 import os
-import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +12,7 @@ import numpy as np
 
 from synthrender.errors import SynthrenderError
 from synthrender.recipe.options import Option, pick
+from synthrender.recipe.pictures import find_pictures
 
 _MAX_FILES = 1_000_000
 
@@ -48,8 +48,7 @@ class Folder(Option):
         listing = Listing(Path(value).expanduser().resolve())
         if not str(value).strip() or not os.path.isdir(listing):
             raise SynthrenderError(f"option {self.name} takes a folder, and there is none at {str(value)!r}")
-        # Sorted so that the same pictures give the same dataset on any file system.
-        names = sorted(self._walk(listing), key=lambda name: (unicodedata.normalize("NFC", name).casefold(), name))
+        names = find_pictures(listing, self.suffixes)
         if not 0 < len(names) <= _MAX_FILES:
             kinds = " ".join(self.suffixes)
             raise SynthrenderError(f"{listing} must hold from 1 to {_MAX_FILES:,} pictures ({kinds}), not {len(names)}")
@@ -70,17 +69,6 @@ class Folder(Option):
     def _inspect(self, path: Path) -> str:
         self.check(path)
         return _digest(path)
-
-    def _walk(self, top: str) -> Iterator[str]:
-        seen = set()
-        for folder, folders, files in os.walk(top, followlinks=True):
-            if (real := os.path.realpath(folder)) in seen:
-                folders.clear()
-                continue
-            seen.add(real)
-            folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX", "@eaDir")))
-            wanted = (name for name in files if name.lower().endswith(self.suffixes) and not name.startswith("."))
-            yield from (Path(folder, name).relative_to(top).as_posix() for name in wanted)
 
 
 def _digest(path: Path) -> str:

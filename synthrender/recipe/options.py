@@ -8,12 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from synthrender.checks import canonical
 from synthrender.errors import SynthrenderError, unknown
-
-
-def canonical(name: object) -> str:
-    """Names match whatever their case, spaces and hyphens."""
-    return re.sub(r"[\s_-]+", "_", str(name).strip().lower())
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NoReturn
 
+from synthrender.checks import canonical
 from synthrender.errors import SynthrenderError, unknown
 from synthrender.limits import MAX_FRAMES, MAX_SUBJECTS, SPLITS
 from synthrender.quality import QUALITIES
 from synthrender.recipe.blame import blaming
 from synthrender.recipe.draw import Draw, Place
-from synthrender.recipe.options import Choice, Fixed, Option, canonical
+from synthrender.recipe.options import Choice, Fixed, Option
 from synthrender.scene.camera import Size
 from synthrender.scene.scene import Scene
 

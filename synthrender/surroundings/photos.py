@@ -1,41 +1,19 @@
 """Users' own HDRIs, backdrops and ground textures."""
 
-import io
 from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image, ImageOps
 
 from synthrender.errors import SynthrenderError
 from synthrender.recipe.draw import Draw
 from synthrender.recipe.folders import Folder
+from synthrender.recipe.pictures import PHOTOS, read_photo
 from synthrender.scene.scene import Sky
 from synthrender.scene.vectors import Array
 
-_PHOTOS = (".jpg", ".jpeg", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".avif")
 _WIDEST_TEXTURE = 1024
-_BEHIND_TRANSPARENCY = (128, 128, 128, 255)
-
-
-def read_photo(path: Path, side: int) -> Image.Image:
-    """Upright, in sRGB and opaque, with its shorter side no longer than about `side`."""
-    try:
-        with Image.open(path) as file:
-            file.draft(None, (side, side))
-            photo, profile = ImageOps.exif_transpose(file), file.info.get("icc_profile")
-        if photo.mode.startswith("I"):
-            photo = Image.fromarray((np.asarray(photo) >> 8).astype(np.uint8))
-        if photo.has_transparency_data:
-            photo = Image.alpha_composite(Image.new("RGBA", photo.size, _BEHIND_TRANSPARENCY), photo.convert("RGBA"))
-        photo = photo if photo.mode == "CMYK" else photo.convert("RGB")
-        photo = photo.reduce(max(min(photo.size) // side, 1))
-        colors = profile and ImageCms.ImageCmsProfile(io.BytesIO(profile))
-        if colors and colors.profile.xcolor_space.strip() == photo.mode:
-            return ImageCms.profileToProfile(photo, colors, ImageCms.createProfile("sRGB"), outputMode="RGB") or photo
-        return photo.convert("RGB")
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError, ImageCms.PyCMSError) as error:
-        raise SynthrenderError(f"cannot read the picture {path}: {error}") from None
 
 
 def _check_hdri(path: Path) -> None:
@@ -46,9 +24,9 @@ def _check_hdri(path: Path) -> None:
 
 _check_photo = partial(read_photo, side=16)
 HDRIS = Folder("hdris", None, "your own panoramas, in place of the skies", suffixes=(".exr", ".hdr"), check=_check_hdri)
-GROUNDS = Folder("grounds", None, "your own textures, in place of the grounds", suffixes=_PHOTOS, check=_check_photo)
+GROUNDS = Folder("grounds", None, "your own textures, in place of the grounds", suffixes=PHOTOS, check=_check_photo)
 BACKDROPS = Folder(
-    "backdrops", None, "your own photos, in place of the surroundings", suffixes=_PHOTOS, check=_check_photo
+    "backdrops", None, "your own photos, in place of the surroundings", suffixes=PHOTOS, check=_check_photo
 )
 
 

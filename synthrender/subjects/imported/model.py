@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from synthrender.checks import canonical
 from synthrender.recipe.draw import Draw
-from synthrender.recipe.options import Choice, Option, Range, canonical
+from synthrender.recipe.options import Choice, Option, Range
 from synthrender.scene.parts import Mesh, Part
 from synthrender.scene.rig import Body, Pose, Rig
 from synthrender.scene.scene import Subject
