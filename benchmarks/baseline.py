@@ -32,7 +32,7 @@ class PlainLoop(Stage):
 
     def show(self, scene, seed=0):
         self.clear()
-        super().show(scene, seed, culled=False)
+        super().show(scene, seed, tuned=False)
 
     def configure(self):
         super().configure()
@@ -66,7 +66,7 @@ class BlenderProc(Stage):
     def show(self, scene, seed=0):
         self.bproc.clean_up()
         self.clear()
-        super().show(scene, seed, culled=False)
+        super().show(scene, seed, tuned=False)
         for item in self.scene.objects:
             if item.type == "LIGHT":
                 hide(item, not item.data.energy)
@@ -101,15 +101,16 @@ def psnr(stage, scenes, converged):
     return float(np.mean(10 * np.log10(255**2 / np.array(errors))))
 
 
-def measure(rival, recipe, seed, compared, timed, count, target=None):
+def measure(rival, recipe, seed, quality, compared, timed, count, target=None):
     """Each Blender is judged against its own converged picture. Without a `target`, synthrender's PSNR is it."""
-    job = Job.checked(recipe, seed=seed)
+    job = Job.checked(recipe, seed=seed, quality=quality)
+    setup = Setup(quality=quality)
     scenes = [job.recipe.scene(job.draw(index)) for index in range(compared)]
-    loop = {"plain": PlainLoop, "blenderproc": BlenderProc}[rival](Setup())
+    loop = {"plain": PlainLoop, "blenderproc": BlenderProc}[rival](setup)
     converged = list(pictures(loop, scenes, seed=1))
     if target is None:
-        target = psnr(Stage(Setup()), scenes, converged)
-        loop = PlainLoop(Setup())
+        target = psnr(Stage(setup), scenes, converged)
+        loop = PlainLoop(setup)
     loop.samples, tried = 1, {}
     while tried.setdefault(loop.samples, psnr(loop, scenes, converged)) < target:
         loop.samples += 1

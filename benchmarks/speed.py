@@ -37,6 +37,7 @@ def show(name, result, rate):
 @click.option("-n", "count", default=300, help="Images for synthrender, whose start-up is timed too.")
 @click.option("--timed", default=20, help="How many of them the rivals render, evenly spaced.")
 @click.option("--compared", default=4, help="Scenes whose PSNR is measured.")
+@click.option("--quality", default="standard")
 @click.option("--seed", default=11)
 @click.option("--blenderproc", type=click.Path(exists=True, resolve_path=True), help="A checkout of its main branch.")
 @click.option("--python", default=sys.executable, help="A Python 3.11 with synthrender and BlenderProc's needs.")
@@ -44,8 +45,9 @@ def main(recipes, blenderproc, python, **request):
     for recipe in recipes:
         with tempfile.TemporaryDirectory() as folder:
             render = ["-m", "synthrender", "render", recipe, "-o", folder, "-n", request["count"], "--device", "cpu"]
+            render += ["--seed", request["seed"], "--quality", request["quality"]]
             start = time.perf_counter()
-            subprocess.run([sys.executable, *map(str, render), f"--seed={request['seed']}"], check=True)
+            subprocess.run([sys.executable, *map(str, render)], check=True)
             rate = request["count"] / (time.perf_counter() - start)
         plain = rival(sys.executable, {}, rival="plain", recipe=recipe, **request)
         click.echo(f"{recipe}\n  synthrender: {rate:.2f} images/s at {plain['target']:.1f} dB")

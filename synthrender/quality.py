@@ -17,6 +17,6 @@ class Quality:
 
 QUALITIES = {
     "draft": Quality(paths=1, bounces=1, denoiser="FAST", passes=2, detail=0.5),
-    "standard": Quality(paths=2, bounces=1, denoiser="BALANCED", passes=4, detail=1),
+    "standard": Quality(paths=2, bounces=1, denoiser="FAST", passes=4, detail=1),
     "high": Quality(paths=32, bounces=3, denoiser="HIGH", passes=32, detail=2),
 }

@@ -87,7 +87,8 @@ def _configure_cycles(scene: Any, setup: Setup) -> None:
     scene.cycles_curves.subdivisions = 0
     # The automatic importance map takes longer to build than the picture takes to trace.
     scene.world.cycles.sampling_method = "MANUAL"
-    scene.world.cycles.sample_map_resolution = 128
+    scene.world.cycles.sample_map_resolution = 256
+    cycles.light_sampling_threshold = 0.05
     if setup.gpu is not None:
         backend, gpus = cycles_gpus()
         if not gpus:

@@ -1,6 +1,6 @@
 """Moves pixels between NumPy and Blender."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from synthrender.errors import SynthrenderError
+from synthrender.paths import ASSETS
 from synthrender.scene.scene import Sky
 from synthrender.scene.vectors import Array
 
@@ -39,15 +40,23 @@ def read_linear(path: Path, widest: int | None = None) -> Array:
         bpy.data.images.remove(image)
 
 
-@lru_cache(maxsize=4)
-def _read_panorama(path: Path) -> Array:
-    return read_linear(path, _WIDEST_PANORAMA)
-
-
 def panorama_of(sky: Sky) -> Array:
-    panorama = sky.panorama if isinstance(sky.panorama, np.ndarray) else _read_panorama(Path(sky.panorama))
-    if not sky.levelled:
-        return panorama
+    if isinstance(sky.panorama, np.ndarray):
+        return _levelled(sky.panorama) if sky.levelled else sky.panorama
+    path = Path(sky.panorama)
+    return (_shipped_panorama if path.is_relative_to(ASSETS) else _users_panorama)(path, sky.levelled)
+
+
+def _read_panorama(path: Path, levelled: bool) -> Array:
+    panorama = read_linear(path, _WIDEST_PANORAMA)
+    return _levelled(panorama) if levelled else panorama
+
+
+# The shipped skies are few and small, and users' may be neither.
+_shipped_panorama, _users_panorama = cache(_read_panorama), lru_cache(maxsize=4)(_read_panorama)
+
+
+def _levelled(panorama: Array) -> Array:
     rows = np.ones(panorama.shape[1], np.float32) @ panorama[: max(len(panorama) // 2, 1)] / panorama.shape[1]
     light = np.average(rows, axis=0, weights=np.sin((np.arange(len(rows)) + 0.5) / len(rows) * np.pi / 2)) + 1e-9
     return panorama / (light**0.85 * light.mean() ** 0.15).astype(np.float32)
@@ -68,7 +77,9 @@ class Canvas:
         if tuple(self.image.size) != (width, height):
             self.image.generated_width, self.image.generated_height = width, height
         pixels = np.ones((height, width, 4), np.float32)
-        np.multiply(picture[::-1], np.float32(1 / 255 if picture.dtype == np.uint8 else 1), out=pixels[..., :3])
+        scale = np.float32(1 / 255 if picture.dtype == np.uint8 else 1)
+        for channel in range(3):
+            np.multiply(picture[::-1, :, channel], scale, out=pixels[..., channel])
         self.image.pixels.foreach_set(pixels.ravel())
         self.image.update()
         self.image.update_tag()

@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from synthrender.blender.shaders import Variant, build_material
+from synthrender.scene.camera import FAR
 from synthrender.scene.parts import Mesh, Part, Strands
 from synthrender.scene.vectors import Array
 
 _ATTRIBUTE_FIELDS = {
+    "BOOLEAN": "value",
     "FLOAT": "value",
     "INT": "value",
     "FLOAT2": "vector",
@@ -39,6 +41,22 @@ class Slot:
         self.data.materials.append(material)
         self.object = add_object(scene, self.data)
         self.faces: Array | None = None
+        self._scene, self._twin = scene, None
+
+    def hide(self, hidden: bool) -> None:
+        for item in filter(None, (self.object, self._twin)):
+            hide(item, hidden)
+
+    def keep_apart(self) -> None:
+        """Make Cycles index this geometry by itself, so that rays which ignore it skip it whole.
+
+        It does that for whatever two objects share. No ray of ours can see the second one.
+        """
+        if not self._twin:
+            twin = self._twin = add_object(self._scene, self.data)
+            twin.visible_camera = twin.visible_shadow = twin.visible_diffuse = twin.visible_glossy = False
+            twin.visible_transmission = False
+            twin.location.z = -2 * FAR
 
     def show(self, part: Part) -> None:
         if isinstance(part, Mesh):
@@ -67,7 +85,7 @@ class Slot:
             self._set(".corner_vert", "INT", "CORNER", mesh.faces)
             data.update(calc_edges=True)
         self._set("position", "FLOAT_VECTOR", "POINT", mesh.vertices)
-        data.shade_smooth() if mesh.smooth else data.shade_flat()
+        self._set("sharp_face", "BOOLEAN", "FACE", np.full(len(mesh.faces), not mesh.smooth))
         if mesh.uv is not None and (mesh.material.texture is not None or mesh.material.relief):
             if not data.uv_layers:
                 data.uv_layers.new(name="uv", do_init=False)
@@ -85,5 +103,5 @@ class Slot:
 
     def _set(self, name: str, kind: str, domain: str, values: ArrayLike) -> None:
         attribute = self.data.attributes.get(name) or self.data.attributes.new(name, kind, domain)
-        flat = np.ascontiguousarray(values, np.int32 if kind == "INT" else np.float32).ravel()
+        flat = np.ascontiguousarray(values, {"INT": np.int32, "BOOLEAN": bool}.get(kind, np.float32)).ravel()
         attribute.data.foreach_set(_ATTRIBUTE_FIELDS[kind], flat)

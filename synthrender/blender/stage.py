@@ -58,16 +58,22 @@ class Stage:
         configure(self.scene, self.setup)
 
     def show(
-        self, scene: Scene, seed: int = 0, parts: list[Part] | None = None, lit: bool = True, culled: bool = True
+        self, scene: Scene, seed: int = 0, parts: list[Part] | None = None, lit: bool = True, tuned: bool = True
     ) -> list[Mesh]:
-        """Returns whatever the scene's hook added. `parts` stand in for the scene's own."""
+        """Returns whatever the scene's hook added. `parts` stand in for the scene's own.
+
+        Unless `tuned`, the scene is whole and plain, as a person who opens it would expect.
+        """
         # There is no telling what a hook changed.
         if self._hooked or self._renders >= _RENDERS_PER_SCENE:
             self._reset()
         named = [(f"subject{n}.{part.role}", part) for n, each in enumerate(scene.subjects) for part in each.parts]
         props = scene.props if parts is None else parts
         named = [*(named if parts is None else ()), *(("prop", prop) for prop in props)]
-        self._show_parts([(name, _in_view(part, scene.camera) if culled else part) for name, part in named])
+        self._show_parts([(name, _in_view(part, scene.camera) if tuned else part) for name, part in named])
+        if tuned and self.setup.engine == "cycles" and not scene.hook:
+            for slot in (slot for variant, pool in self._pools.items() if variant.strands for slot in pool):
+                slot.keep_apart()
         for kind, slots in self._lights.items():
             for slot, light in zip_longest(slots, (light for light in scene.lights if lit and light.kind == kind)):
                 slot.show(light)
@@ -130,7 +136,7 @@ class Stage:
                 slot.show(part)
                 self._names[slot] = name
         for slot in chain.from_iterable(self._pools.values()):
-            hide(slot.object, slot not in self._names)
+            slot.hide(slot not in self._names)
 
     def _show_sky(self, sky: Sky) -> None:
         self.world.canvas.show(panorama_of(sky))

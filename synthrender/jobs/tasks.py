@@ -55,7 +55,7 @@ class Studio:
         return {**facts, "images": image, **annotate(scene, *shape, self.job.layers)}
 
     def save_blend(self, index: int, path: Path) -> None:
-        self.stage.show(self._scene(index)[0], seed=index + self.job.seed, culled=False)
+        self.stage.show(self._scene(index)[0], seed=index + self.job.seed, tuned=False)
         self.stage.save(path)
 
     def _scene(self, index: int) -> tuple[Scene, dict[str, Any]]:

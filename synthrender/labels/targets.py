@@ -1,12 +1,12 @@
 """Parts as the camera sees them: triangles and ribbon segments that a ray through a pixel can hit."""
 
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
 from synthrender.scene.camera import FAR, NEAR, Camera
 from synthrender.scene.parts import Mesh, Part, Strands
-from synthrender.scene.vectors import Array, dot, mix, unit, vertex_normals
+from synthrender.scene.vectors import Array, cross, dot, mix, unit, vertex_normals
 
 
 class Triangles:
@@ -16,15 +16,23 @@ class Triangles:
 
     @cached_property
     def boxes(self) -> Array:
-        """4×F: left, top, right, bottom. A triangle that reaches behind the camera may cover anything."""
-        x, y, z = self.clip.T.astype(np.float32)
-        corners = self.part.faces.T
-        ahead = (z > NEAR)[corners]
-        xs, ys = ((values / np.maximum(z, NEAR))[corners] for values in (x, y))
-        boxes = np.array([xs.min(0) - 1e-3, ys.min(0) - 1e-3, xs.max(0) + 1e-3, ys.max(0) + 1e-3])
-        boxes[:, ~ahead.all(0)] = np.array([[0, 0, *self.camera.size]]).T
-        boxes[:, ~ahead.any(0)] = -9
-        return boxes
+        """4×F: left, top, right, bottom."""
+        return _boxes(len(self.part.faces), *self.corners())
+
+    def corners(self) -> tuple[Array, list[Array], Array]:
+        """Each vertex's box (4×V), the corners of the triangles that a ray may hit, and their numbers.
+
+        A triangle that reaches behind the camera may cover anything.
+        """
+        x, y, z = self.clip.T
+        ahead, faces = z > NEAR, self.part.faces
+        pixels = np.array([x, y]) / np.maximum(z, NEAR)
+        boxes = np.concatenate([pixels - 1e-3, pixels + 1e-3])
+        if ahead.all():
+            return boxes, list(faces.T), np.arange(len(faces))
+        boxes[:, ~ahead] = np.array([[0, 0, *self.camera.size]]).T
+        ids = np.flatnonzero(ahead[faces[:, 0]] | ahead[faces[:, 1]] | ahead[faces[:, 2]])
+        return boxes, list(faces[ids].T), ids
 
     def _blend(self, ids: Array, pixels: Array) -> tuple[Array, Array]:
         """Barycentric weights where each pixel's ray meets its triangle's plane, and the corners' depths."""
@@ -45,7 +53,7 @@ class Triangles:
         """World normals on the side that the camera sees."""
         faces = self.part.faces[ids]
         a, b, c = (self.part.vertices[faces[:, corner]] for corner in range(3))
-        flat = normals = np.cross(b - a, c - a)
+        flat = normals = cross(b - a, c - a)
         if self.part.smooth:
             corners = vertex_normals(self.part.vertices, self.part.faces)[faces]
             normals = np.einsum("cn,nca->na", self._blend(ids, pixels)[0], corners)
@@ -71,12 +79,12 @@ class Ribbons:
 
     @cached_property
     def boxes(self) -> Array:
-        points = self._screen.reshape(4, *self.part.radii.shape)
-        a, b = points[..., :-1].reshape(4, -1), points[..., 1:].reshape(4, -1)
-        radius = np.maximum(a[2], b[2])
-        boxes = np.concatenate([np.minimum(a[:2], b[:2]) - radius, np.maximum(a[:2], b[:2]) + radius])
-        boxes[:, np.minimum(a[3], b[3]) <= NEAR] = -9
-        return boxes
+        return _boxes(len(self.starts), *self.corners())
+
+    def corners(self) -> tuple[Array, list[Array], Array]:
+        pixels, radii, ahead = self._screen[:2], self._screen[2], self._screen[3] > NEAR
+        ids = np.flatnonzero(ahead[self.starts] & ahead[self.starts + 1])
+        return np.concatenate([pixels - radii, pixels + radii]), [self.starts[ids], self.starts[ids] + 1], ids
 
     def depths(self, ids: Array, pixels: Array) -> Array:
         a, b = self._screen[:, self.starts[ids]], self._screen[:, self.starts[ids] + 1]
@@ -93,6 +101,13 @@ class Ribbons:
 
 
 Target = Triangles | Ribbons
+
+
+def _boxes(count: int, around_vertices: Array, corners: list[Array], ids: Array) -> Array:
+    boxes, gathered = np.full((4, count), -9.0), [around_vertices.take(corner, axis=1) for corner in corners]
+    boxes[:2, ids] = reduce(np.minimum, (each[:2] for each in gathered))
+    boxes[2:, ids] = reduce(np.maximum, (each[2:] for each in gathered))
+    return boxes
 
 
 def as_target(part: Part, camera: Camera) -> Target:

@@ -1,6 +1,8 @@
 """Which landmarks the camera sees, and what hides the others."""
 
+import math
 from enum import IntEnum
+from functools import reduce
 
 import numpy as np
 
@@ -32,16 +34,19 @@ def sight(subject: Subject, own: list[Target], others: list[Target], camera: Cam
     inside = (clip[:, 2] > NEAR) & ((pixels >= 0) & (pixels < camera.size)).all(axis=1)
     pixels, reach = pixels[inside], clip[inside, 2] - _SKIN_TOLERANCE
 
+    rays = _Rays(pixels, camera.size)
     hits = np.full((len(Occluder), len(pixels)), np.inf)
     body_vertex = np.zeros(len(pixels), int)
     strand_hits = np.full((len(Occluder), len(pixels), len(_PIXEL_RAYS)), np.inf)
     blockers = [(_OWN[target.part.role], target) for target in own if target.part.role != "fur"]
     for kind, target in [*blockers, *((Occluder.OTHER, target) for target in others)]:
+        if target.clip[:, 2].min(initial=np.inf) >= reach.max(initial=0):
+            continue
         if isinstance(target, Ribbons):
-            depths, _ = cast(target, pixels, _PIXEL_RAYS, camera.size)
+            depths, _ = rays.cast(target, _PIXEL_RAYS)
             strand_hits[kind] = np.minimum(strand_hits[kind], depths.reshape(strand_hits.shape[1:]))
             continue
-        depths, faces = cast(target, pixels, np.zeros((1, 2)), camera.size)
+        depths, faces = rays.cast(target, np.zeros((1, 2)))
         if kind == Occluder.BODY:
             nearer = depths < hits[kind]
             body_vertex[nearer] = target.part.faces[faces[nearer], 0]
@@ -57,22 +62,43 @@ def sight(subject: Subject, own: list[Target], others: list[Target], camera: Cam
     return (inside * np.where(occluder, 1, 2)).astype(np.uint8), occluder
 
 
-def cast(target: Target, pixels: Array, offsets: Array, size: Size) -> tuple[Array, Array]:
-    """The depth and number of the first primitive under each of a few pixel positions, plus each small offset."""
-    count = len(pixels) * len(offsets)
-    best_depths, best_ids = np.full(count, np.inf), np.zeros(count, int)
-    boxes = target.boxes + abs(offsets).max() * np.array([[-1], [-1], [1], [1]], np.float32)
-    # A summed-area table of the positions tells at once which boxes hold one.
-    limit = np.array(size) - 1
-    table = np.zeros(limit + 2, np.int16)
-    table[tuple(pixels.clip(0, limit).astype(int).T + 1)] = 1
-    table = table.cumsum(0, dtype=np.int16).cumsum(1, dtype=np.int16)
-    left, top, right, bottom = boxes.clip(0, np.tile(limit, 2)[:, None]).astype(np.int32)
-    right, bottom = right + 1, bottom + 1
-    near = np.flatnonzero(table[right, bottom] - table[left, bottom] - table[right, top] + table[left, top])
-    low, high = boxes[:2, near, None], boxes[2:, near, None]
-    pairs, points = np.nonzero(((low <= pixels.T[:, None]) & (pixels.T[:, None] <= high)).all(axis=0))
-    ids, rays = np.repeat(near[pairs], len(offsets)), (points[:, None] * len(offsets) + np.arange(len(offsets))).ravel()
-    places = (pixels[points, None] + offsets).reshape(-1, 2)
-    nearest(rays, ids, target.depths(ids, places), best_depths, best_ids)
-    return best_depths, best_ids
+class _Rays:
+    """Rays through a few pixel positions, indexed to tell at once which of them a box may hold."""
+
+    def __init__(self, pixels: Array, size: Size) -> None:
+        self.pixels = pixels
+        # For each column and row of pixels, and one beyond each edge: a bit for every ray on or past it, and before it.
+        lines = [np.arange(-1, side + 1)[:, None] - np.floor(own) for side, own in zip(size, pixels.T)]
+        self._tables = [_bits(each <= 0) for each in lines] + [_bits(each >= 0) for each in lines]
+
+    def cast(self, target: Target, offsets: Array) -> tuple[Array, Array]:
+        """The depth and number of the first primitive under each position, plus each small offset."""
+        count = len(self.pixels) * len(offsets)
+        best_depths, best_ids = np.full(count, np.inf), np.zeros(count, int)
+        primitives, points = self._pairs(target, abs(offsets).max())
+        if len(points):
+            ids = np.repeat(primitives, len(offsets))
+            rays = (points[:, None] * len(offsets) + np.arange(len(offsets))).ravel()
+            places = (self.pixels[points, None] + offsets).reshape(-1, 2)
+            nearest(rays, ids, target.depths(ids, places), best_depths, best_ids)
+        return best_depths, best_ids
+
+    def _pairs(self, target: Target, margin: float) -> tuple[Array, Array]:
+        """Every primitive and position such that the one's box holds the other's pixel."""
+        boxes, corners, ids = target.corners()
+        sides = zip(self._tables, boxes, (1 - margin, 1 - margin, 1 + margin, 1 + margin))
+        codes = np.stack(
+            [bits.take(np.clip(edge + add, 0, len(bits) - 1).astype(int), 0) for bits, edge, add in sides], 1
+        )
+        left, top, right, bottom = reduce(np.bitwise_or, (codes.take(each, 0) for each in corners)).swapaxes(0, 1)
+        held = left & top & right & bottom
+        near = np.flatnonzero(reduce(np.bitwise_or, held.T))
+        pairs, points = np.nonzero(np.unpackbits(held[near].view(np.uint8), axis=1))
+        return ids[near[pairs]], points
+
+
+def _bits(flags: Array) -> Array:
+    """Each row packed into 64-bit words."""
+    padded = np.zeros((len(flags), max(math.ceil(flags.shape[1] / 64), 1) * 64), bool)
+    padded[:, : flags.shape[1]] = flags
+    return np.packbits(padded, axis=1).view(np.uint64)

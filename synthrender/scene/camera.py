@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 from synthrender.errors import SynthrenderError
-from synthrender.scene.vectors import Array, X, Z, heading, length, turn, unit
+from synthrender.scene.vectors import Array, X, Z, cross, heading, length, turn, unit
 
 NEAR, FAR = 0.01, 2000.0
 Size = tuple[int, int]
@@ -30,7 +30,7 @@ class Camera:
             raise SynthrenderError("the camera holds a number that is not finite")
         if k.shape != (3, 3) or k[0, 1] or k[1, 0] or k[2].tolist() != [0, 0, 1] or min(k[0, 0], k[1, 1]) <= 0:
             raise SynthrenderError("intrinsics must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]] with fx, fy above 0")
-        if not np.allclose(rotation @ rotation.T, np.eye(3), atol=1e-5) or np.linalg.det(rotation) < 0:
+        if abs(rotation @ rotation.T - np.eye(3)).max() > 2e-5 or np.linalg.det(rotation) < 0:
             raise SynthrenderError("the camera needs a true rotation, and a target apart from its position")
 
     @classmethod
@@ -40,9 +40,9 @@ class Camera:
         """`fov` spans the picture's longer side, in degrees."""
         position = np.asarray(position, float)
         forward = unit(np.asarray(target) - position)
-        right = np.cross(forward, Z)
+        right = cross(forward, Z)
         right = unit(right) if length(right) > 1e-6 else X
-        rotation = turn(2, roll) @ np.array([right, np.cross(forward, right), forward])
+        rotation = turn(2, roll) @ np.array([right, cross(forward, right), forward])
         focal = max(size) / 2 / np.tan(np.radians(fov) / 2)
         intrinsics = np.array([[focal, 0, size[0] / 2], [0, focal, size[1] / 2], [0, 0, 1]])
         return cls(intrinsics, _rigid(rotation, -rotation @ position), size, focus=float(length(target - position)))
@@ -109,7 +109,7 @@ class Camera:
     def to_clip(self, points: Array) -> Array:
         """Homogeneous pixel coordinates: (x·z, y·z, z)."""
         matrix = self.intrinsics @ self.extrinsics[:3]
-        return (points.reshape(-1, 3) @ matrix[:, :3].T + matrix[:, 3]).reshape(points.shape)
+        return (matrix[:, :3] @ points.reshape(-1, 3).T.astype(float) + matrix[:, 3:]).T.reshape(points.shape)
 
     def project(self, points: Array) -> Array:
         clip = self.to_clip(points)

@@ -19,7 +19,7 @@ def to_linear(srgb: ArrayLike) -> Array:
 
 def to_srgb(linear: Array) -> Array:
     linear = np.clip(linear, 0, 1)
-    return np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
+    return np.minimum(linear * 12.92, 1.055 * np.maximum(linear, 0.0031308) ** (1 / 2.4) - 0.055)
 
 
 def to_bytes(values: Array) -> Array:

@@ -47,7 +47,7 @@ class Mesh:
 
     def moved(self, offset: ArrayLike = (0, 0, 0), rotation: Array | None = None) -> Self:
         """Rotate about the origin, then shift."""
-        return replace(self, vertices=_turned(self.vertices, rotation) + np.asarray(offset, np.float32))
+        return replace(self, vertices=_turned(self.vertices, rotation, offset))
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ class Strands:
     shadows: bool = True
 
     def moved(self, offset: ArrayLike = (0, 0, 0), rotation: Array | None = None) -> Self:
-        points = _turned(self.points, rotation) + np.asarray(offset, np.float32)
+        points = _turned(self.points, rotation, offset)
         return replace(self, points=points, normals=_turned(self.normals, rotation))
 
     def subset(self, chosen: Array | slice, shadows: bool) -> Self:
@@ -77,8 +77,11 @@ class Strands:
 Part = Mesh | Strands
 
 
-def _turned(points: Array, rotation: Array | None) -> Array:
-    return points if rotation is None else (points.reshape(-1, 3) @ rotation.T.astype(np.float32)).reshape(points.shape)
+def _turned(points: Array, rotation: Array | None, offset: ArrayLike = (0, 0, 0)) -> Array:
+    shift = np.asarray(offset, np.float32)
+    if rotation is not None:
+        points = (points.reshape(-1, 3) @ rotation.T.astype(np.float32)).reshape(points.shape)
+    return points + shift if shift.any() else points
 
 
 def merge(meshes: list[Mesh]) -> Mesh:

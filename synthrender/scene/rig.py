@@ -121,7 +121,7 @@ class Form:
         turns, joints = self.solve(pose)
         shifts = joints - np.einsum("jab,jb->ja", turns, self.joints)
         vertex_turns = (self.rig.weights @ turns.reshape(-1, 9).astype(np.float32)).reshape(-1, 3, 3)
-        vertices = np.einsum("vab,vb->va", vertex_turns, self.vertices) + self.rig.weights @ shifts
+        vertices = np.einsum("vab,vb->va", vertex_turns, self.vertices) + self.rig.weights @ shifts.astype(np.float32)
         return Body(self.rig, vertices.astype(np.float32), joints, turns, vertex_turns)
 
 

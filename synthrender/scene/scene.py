@@ -31,7 +31,7 @@ class Subject:
         rotation = turn(2, yaw)
         return replace(
             self,
-            parts=tuple(part.moved(offset, rotation) for part in self.parts),
+            parts=tuple(part.moved(offset, rotation if yaw else None) for part in self.parts),
             landmarks=self.landmarks @ rotation.T + np.asarray(offset),
             joints=self.joints @ rotation.T + np.asarray(offset),
         )

@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from synthrender.scene.colors import LUMA
 from synthrender.scene.parts import Material, Strands
 from synthrender.scene.rig import Body, Rig
-from synthrender.scene.vectors import Array, dot, length, mix, ramp, unit, vertex_normals
+from synthrender.scene.vectors import Array, by_axis, cross, dot, length, mix, ramp, unit, vertex_normals
 
 STRANDS = 12_000
 _LOCKS = 1100
@@ -49,7 +49,7 @@ class Roots:
     def on(cls, rig: Rig, count: int, density: Array, comb: Array) -> "Roots":
         rng = np.random.default_rng(0)
         a, b, c = rig.vertices[rig.faces.T].astype(float)
-        chance = (length(np.cross(b - a, c - a)) * density[rig.faces].min(axis=1).clip(0)).cumsum()
+        chance = (length(cross(b - a, c - a)) * density[rig.faces].min(axis=1).clip(0)).cumsum()
         # Evenly spaced draws leave fewer bald patches than independent ones.
         faces = rng.permutation(np.searchsorted(chance, (np.arange(count) + 0.5) / count * chance[-1]))
         corners = rng.dirichlet(np.ones(3), count).astype(np.float32)
@@ -65,19 +65,22 @@ def grow(
 ) -> Strands:
     """`lengths`, which `scale` multiplies, and the `coat`'s colours are given for each root."""
     locks, count = roots.locks, len(roots.locks)
-    chance = rng.standard_normal((count, 8), np.float32)
+    # One double among them would widen every array below.
+    style, scale, coat = Style(*(np.asarray(each, np.float32) for each in style)), float(scale), by_axis(coat)
+    chance = by_axis(rng.standard_normal((count, 8), np.float32))
+    of_lock = chance.T.take(locks, axis=1).T
     longest = float(np.percentile(lengths, 85))
     segments = 4 if style.curl > 0.55 else 1 + (longest > 0.02) + (longest > 0.055)
-    reach = (lengths * scale * np.exp(0.15 * chance[:, 0] + 0.18 * chance[locks, 1]))[:, None]
+    reach = (lengths * scale * np.exp(0.15 * chance[:, 0] + 0.18 * of_lock[:, 1]))[:, None]
     girth = scale * np.reshape(style.girth, (-1, 1))
 
-    normal = unit(roots.blend @ body.normals)
-    comb = roots.blend @ np.einsum("vab,vb->va", body.vertex_turns, roots.comb)
-    tousle = style.mess * (chance[locks, 2:5] + 0.45 * chance[:, 5:])
+    normal = unit(by_axis(roots.blend @ body.normals))
+    comb = by_axis(roots.blend @ np.einsum("vab,vb->va", body.vertex_turns, roots.comb))
+    tousle = style.mess * (of_lock[:, 2:5] + 0.45 * chance[:, 5:])
     lift = np.reshape(style.lift, (-1, 1))
     direction = unit(comb + lift * normal + tousle)
     sag = style.droop * np.minimum(reach / (0.06 * scale), 2) * 2 / segments
-    points = [roots.blend @ body.vertices]
+    points = [by_axis(roots.blend @ body.vertices)]
     facing = normal
     for segment in range(segments):
         direction = direction + sag * _DOWN * (1 if segment else 0.5)
@@ -86,26 +89,30 @@ def grow(
         points.append(points[-1] + direction * reach / segments)
         normal = unit(normal + direction * reach / segments / girth * 0.7)
         facing = normal if segment == 0 and segments > 1 else facing
-    strands = np.stack(points, axis=1)
+    strands = np.stack([each.T for each in points], axis=1).T
 
     along = np.linspace(0, 1, segments + 1, dtype=np.float32)[:, None]
-    phase = 4 * chance[locks, 0, None, None] + along * mix(5, 8, style.curl)
-    coil = np.sin(phase) * np.cross(direction, facing)[:, None] + np.cos(phase) * 0.6 * facing[:, None]
-    strands += coil * (style.curl * np.minimum(0.3 * reach, 0.022 * scale))[:, None] * np.sqrt(along)
-    apart = length(strands[locks, -1] - strands[:, -1])[:, None]
+    if style.curl:
+        phase = by_axis(4 * of_lock[:, 0, None, None] + along * mix(5, 8, style.curl))
+        coil = np.sin(phase) * cross(direction, facing)[:, None] + np.cos(phase) * 0.6 * facing[:, None]
+        strands += coil * (style.curl * np.minimum(0.3 * reach, 0.022 * scale))[:, None] * np.sqrt(along)
+    leaders = strands.T.take(locks, axis=2).T
+    apart = length(leaders[:, -1] - strands[:, -1])[:, None]
     gather = style.clump * np.minimum(1, 0.6 * reach / (apart + 1e-6))
-    strands += (strands[locks] - strands) * gather[:, None] * along
+    strands += (leaders - strands) * gather[:, None] * along
     strands[..., 2] = np.maximum(strands[..., 2], 0.001)
 
     width = scale * np.sqrt(STRANDS / count) * np.interp(lengths, [0, 0.005, 0.03, 0.12], [1e-4, 6e-4, 0.0011, 0.0014])
-    radii = (width * style.fineness)[:, None] * (1 - 0.8 * along[:, 0] ** 2)
+    radii = np.outer(1 - 0.8 * along**2, (width * style.fineness).astype(np.float32)).T
     darkness = 1 - 0.8 * (coat @ LUMA)
-    streaks = np.exp(darkness * (0.09 * chance[:, 6] + 0.12 * chance[locks, 7] * ramp(lengths, 0.005, 0.04)))
+    streaks = np.exp(darkness * (0.09 * chance[:, 6] + 0.12 * of_lock[:, 7] * ramp(lengths, 0.005, 0.04)))
     depth = (0.45 * darkness * ramp(lengths, 0.004, 0.05))[:, None, None]
-    colors = (coat * streaks[:, None])[:, None] * (1 + depth * (1.3 * along - 0.9))
+    colors = (coat * streaks[:, None])[:, None] * by_axis(1 + depth * (1.3 * along - 0.9))
     facing = unit(facing + 0.8 * tousle + 0.07 * chance[:, 5:])
-    material = Material("glossy" if style.sheen > 0.3 else "matte", roughness=0.45, gloss=0.1 + 0.6 * style.sheen)
-    grown = Strands(strands.astype(np.float32), radii, colors.clip(0, 0.92), facing, material)
+    material = Material(
+        "glossy" if style.sheen > 0.3 else "matte", roughness=0.45, gloss=0.1 + 0.6 * float(style.sheen)
+    )
+    grown = Strands(np.ascontiguousarray(strands, np.float32), radii, colors.clip(0, 0.92), facing, material)
     # A smooth coat hardly stands off the skin, which has its colours too.
     return grown.subset(slice(count // 2 if longest < 0.012 else None), shadows=True)
 

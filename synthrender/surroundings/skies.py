@@ -72,11 +72,12 @@ def flash(rng: np.random.Generator, camera: Camera, strength: float = 1) -> Ligh
 
 
 def _painted_sky(rng: np.random.Generator, cloud: float) -> Array:
-    height = np.linspace(1, -1, 128, dtype=np.float32)[:, None, None]
-    clear = mix(np.array([0.85, 0.95, 1.1]), np.array([0.4, 0.56, 0.95]), height.clip(0) ** 0.45)
-    clouds = tiling_noise(rng, 256, 7, 3.5, 0.7)[:128, :, None]
-    heavens = mix(clear, 1.15 - 0.14 * clouds, ramp(clouds + 5 * cloud - 2.2, -0.5, 0.8))
-    treetops = 0.04 + 0.02 * tiling_noise(rng, 256, 5, rough=1)[0, :, None]
-    return mix(
-        np.array([0.07, 0.1, 0.05]) * np.exp(0.3 * clouds), heavens, ramp(height, treetops - 0.01, treetops + 0.01)
-    )
+    height = np.linspace(1, -1, 128, dtype=np.float32)[:, None]
+    horizon, zenith, land = np.array([[0.85, 0.95, 1.1], [0.4, 0.56, 0.95], [0.07, 0.1, 0.05]], np.float32)[
+        ..., None, None
+    ]
+    clouds = tiling_noise(rng, 256, 7, 3.5, 0.7)[:128]
+    clear = mix(horizon, zenith, height.clip(0) ** 0.45)
+    heavens = mix(clear, 1.15 - 0.14 * clouds, ramp(clouds + 5 * float(cloud) - 2.2, -0.5, 0.8))
+    treetops = 0.04 + 0.02 * tiling_noise(rng, 64, 1.25, rough=1)[0].repeat(4)
+    return mix(land * np.exp(0.3 * clouds), heavens, ramp(height, treetops - 0.01, treetops + 0.01)).transpose(1, 2, 0)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from synthrender.scene.rig import Form
-from synthrender.scene.vectors import Array, X, Y, Z, attitude, heading, length, mix, swing, turn, unit
+from synthrender.scene.vectors import Array, X, Y, Z, attitude, cross, heading, length, mix, swing, turn, unit
 from synthrender.subjects.dog.anatomy import EAR, NECK, TAIL
 
 
@@ -41,8 +41,8 @@ def ear(form: Form, side: str, head: Array, traits: Mapping[str, float], mood: A
     mirror = np.diag([1, 1 if side == "left" else -1, 1])
     rest = form.joints[[form.rig.bone(f"{side}_{name}") for name in EAR]]
     axis = unit(mirror @ (rest[-1] - rest[0]))
-    facing = unit(np.cross(np.cross(axis, [0.88, 0.47, 0]), axis))
-    hinge = np.cross(axis, facing)
+    facing = unit(cross(cross(axis, [0.88, 0.47, 0]), axis))
+    hinge = cross(axis, facing)
     # A hanging ear turns its opening outwards and then rolls over it, so that the opening faces the cheek.
     twist = Rotation.from_rotvec(axis * (36 * drop + 0.5 * mood[0] * (1 - drop)), degrees=True).as_matrix()
     base = turn(1, -mood[0] * (1 - 0.6 * drop)) @ turn(0, -traits["ear_spread"] * (1 - drop)) @ twist
@@ -74,7 +74,7 @@ def tail(
         if direction[2] < least:
             behind = unit(pelvis @ (Z - X) * [1, 1, 0])
             level = unit(
-                direction * [1, 1, 0] + (least - direction[2]) * (2 * behind + np.sign(side) * np.cross(behind, Z))
+                direction * [1, 1, 0] + (least - direction[2]) * (2 * behind + np.sign(side) * cross(behind, Z))
             )
             direction = level * np.sqrt(1 - least**2) + least * Z
         current = swing(current @ bone, direction) @ current

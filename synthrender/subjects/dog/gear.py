@@ -6,7 +6,7 @@ from synthrender.scene.colors import dye, rgb
 from synthrender.scene.parts import Material, Mesh, merge
 from synthrender.scene.rig import Body
 from synthrender.scene.shapes import ball, sheet, tube
-from synthrender.scene.vectors import Array, Z, length, mix, unit
+from synthrender.scene.vectors import Array, Z, cross, length, mix, unit
 
 _SECTORS = 20
 _WEBBING = Material("glossy", roughness=0.45, gloss=0.3)
@@ -14,14 +14,16 @@ _WEBBING = Material("glossy", roughness=0.45, gloss=0.3)
 
 def _band(body: Body, stand_off: Array, centre: tuple[float, ...], axis: tuple[float, ...], width: float) -> Array:
     """Two rings of points on the coat, around a line through the unshaped rig."""
-    rest, normal = body.rig.vertices - centre, unit(axis)
-    around = np.arctan2(rest[:, 1], rest @ np.cross([0, 1, 0], normal))
+    normal = unit(axis)
+    near = np.flatnonzero(abs(body.rig.vertices @ normal - normal @ centre) < width + 0.03)
+    near = near[(length(body.rig.vertices[near] - centre) < 0.17) & (body.rig.fields["ear"][near] == 0)]
+    rest = body.rig.vertices[near] - centre
+    around = np.arctan2(rest[:, 1], rest @ cross([0, 1, 0], normal))
     off_angle = (around - np.linspace(0, 2 * np.pi, _SECTORS, endpoint=False)[:, None] + np.pi) % (2 * np.pi) - np.pi
-    near = np.flatnonzero((abs(rest @ normal) < width + 0.03) & (length(rest) < 0.17) & (body.rig.fields["ear"] == 0))
-    surface = (body.vertices + body.normals * stand_off[:, None])[near]
+    surface = body.vertices[near] + body.normals[near] * stand_off[near, None]
     rings = []
     for edge in (-width / 2, width / 2):
-        weights = np.exp(-((off_angle[:, near] / 0.2) ** 2) - ((rest[near] @ normal - edge) / 0.011) ** 2) + 1e-12
+        weights = np.exp(-((off_angle / 0.2) ** 2) - ((rest @ normal - edge) / 0.011) ** 2) + 1e-12
         rings.append(weights @ surface / weights.sum(axis=1, keepdims=True))
     return np.array(rings)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from synthrender.scene.vectors import Array, length, turn
+from synthrender.scene.vectors import Array, cross, dot, length, turn
 from synthrender.subjects.dog.anatomy import FORELEG, HIND_LEG, JOINT_RANGES, PELVIS_SLOPE, SIDES
 from synthrender.subjects.dog.stances import FORE, HIND, LEFTWARD
 from synthrender.subjects.dog.trunk import ENDS, Trunk
@@ -17,7 +17,11 @@ _RANGES = np.array(
 _MARGIN = 2
 _OPENS_BACKWARDS = np.array([[-1, 1, -1]] * 2 + [[1, -1, 1]] * 2)
 """1 where opening a joint swings the bone below it towards the tail."""
+_HAS_BLADE = np.array([[1], [1], [0], [0]])
 _STIFFNESS = np.array([3, 2, 1.5, 1, 1, 1])
+_BEADS = np.array([[3, 0, 0], [2, 1, 0], [1, 2, 0], [0, 3, 0], [0, 0, 3]]) / 3
+"""Points along a lower leg, as blends of its three joints."""
+_IDENTITY = np.eye(6)
 _ROUNDS, _LARGEST_STEP, _PROBE = 32, 16, 0.01
 
 
@@ -58,68 +62,65 @@ class Legs:
         cores, core_radii = self.trunk.cores(spine, spine_joints), self.trunk.core_radii
         low, high = _RANGES[..., 0] + _MARGIN, _RANGES[..., 1] - _MARGIN
         angles = wishes.angles.clip(low, high)
-        probes = np.vstack([np.zeros(6), np.eye(6) * _PROBE])[:, None]
+        probes = np.vstack([np.zeros(6), _IDENTITY * _PROBE])[:, None]
+        forward, yielding = cross(parents[:, :, 1], [0, 0, 1]), (wishes.limp * (1 - wishes.planted))[:, None]
+        # A folded leg has little slack in its joints, so it may settle a little beside its mark.
+        sideways = 4 / (1 + 25 * wishes.limp)
+        firmness = wishes.planted[:, None] ** 3 * np.column_stack([sideways, sideways, np.full(4, 10)])
         for attempt in range(_ROUNDS):
             trials = angles + probes
             turns, joints = self._reach(trials, parents, roots)
-            costs = np.concatenate(
-                [
-                    (trials - wishes.angles) * _STIFFNESS,
-                    self._placement(wishes, joints, parents),
-                    self._crowding(joints, cores, core_radii) * (wishes.limp * (1 - wishes.planted))[:, None],
-                ],
-                axis=-1,
-            )
-            slopes = np.moveaxis(costs[1:] - costs[0], 0, 1) / _PROBE
+            terms = [(trials - wishes.angles) * _STIFFNESS, *self._placement(wishes, joints, forward, firmness)]
+            if yielding.any():
+                terms.append(self._crowding(joints, cores, core_radii) * yielding)
+            costs = np.concatenate(terms, axis=-1)
+            slopes = (costs[1:] - costs[0]).swapaxes(0, 1) / _PROBE
             downhill = -np.einsum("lvc,lc->lv", slopes, costs[0])
             # An angle that presses against its limit sits this round out.
             free = ~(((angles <= low) & (downhill < 0)) | ((angles >= high) & (downhill > 0)))
             slopes *= free[..., None]
-            damping = np.eye(6) * (3 + 300 * 0.7**attempt)
+            damping = _IDENTITY * (3 + 300 * 0.7**attempt)
             step = np.linalg.solve(slopes @ slopes.transpose(0, 2, 1) + damping, (downhill * free)[..., None])[..., 0]
             limit = _LARGEST_STEP * 0.88**attempt
             if abs(step).max() < 0.1:
                 break
             angles = (angles + step * limit / np.maximum(abs(step).max(axis=1, keepdims=True), limit)).clip(low, high)
         turns, joints = self._reach(angles, parents, roots)
-        return np.stack(turns, axis=1), joints[:, -1], angles
+        return turns, joints[:, -1], angles
 
-    def _reach(self, angles: Array, parents: Array, roots: Array) -> tuple[list[Array], Array]:
+    def _reach(self, angles: Array, parents: Array, roots: Array) -> tuple[Array, Array]:
         """The bones' rotations, and the positions of elbow or stifle, carpus or hock, and toes."""
-        hinges = turn(1, _OPENS_BACKWARDS * (angles[..., 3:] - self._rest_angles))
-        turns = [parents @ turn(1, angles[..., 2] * [1, 1, 0, 0])]
-        upper = turns[0] @ turn(0, angles[..., 1] * LEFTWARD) @ turn(2, angles[..., 0] * LEFTWARD)
-        for joint in range(3):
-            upper = upper @ hinges[..., joint, :, :]
-            turns.append(upper)
-        steps = (np.stack(turns, axis=-3) @ self._bones[..., None])[..., 0]
+        # The three lower joints share an axis, so their angles add up.
+        bends = (_OPENS_BACKWARDS * (angles[..., 3:] - self._rest_angles)).cumsum(axis=-1)
+        hinges = turn(1, np.concatenate([angles[..., 2:3] * _HAS_BLADE, bends], axis=-1))
+        turns = np.empty((*angles.shape[:-1], 4, 3, 3))
+        turns[..., 0, :, :] = blade = parents @ hinges[..., 0, :, :]
+        upper = blade @ turn(0, angles[..., 1] * LEFTWARD) @ turn(2, angles[..., 0] * LEFTWARD)
+        turns[..., 1:, :, :] = upper[..., None, :, :] @ hinges[..., 1:, :, :]
+        steps = (turns @ self._bones[..., None])[..., 0]
         return turns, (roots[:, None] + steps.cumsum(axis=-2))[..., 1:, :]
 
-    def _placement(self, wishes: Wishes, joints: Array, parents: Array) -> Array:
+    def _placement(self, wishes: Wishes, joints: Array, forward: Array, firmness: Array) -> list[Array]:
         millimetres = 1000 / self.scale
-        # A folded leg has little slack in its joints, so it may settle a little beside its mark.
-        sideways = 4 / (1 + 25 * wishes.limp)
-        firmness = wishes.planted[:, None] ** 3 * np.column_stack([sideways, sideways, np.full(4, 10)])
         miss = (joints[..., 2, :] - wishes.paws) * millimetres * firmness
         pastern = joints[..., 2, :] - joints[..., 1, :]
-        forward = np.cross(parents[:, :, 1], [0, 0, 1])
         slope = np.degrees(np.arctan2((pastern * forward).sum(axis=-1), -pastern[..., 2]))
         tilt = ((slope - wishes.slope + 180) % 360 - 180) * 1.5 * wishes.bearing
         height = (joints[..., 2] - self._radii) * millimetres
         # Rounding the corner keeps the solver from hopping across it.
         ground = -9 * np.logaddexp(0, -height / 3 - 1) + np.maximum(height, 0) * wishes.limp[:, None] * [0.3, 0.6, 0.9]
-        return np.concatenate([miss, tilt[..., None], ground], axis=-1)
+        return [miss, tilt[..., None], ground]
 
     def _crowding(self, joints: Array, cores: Array, core_radii: Array) -> Array:
         """How deep the lower legs are in the trunk, or in the other legs where those now stand.
 
         Only a limp leg gives way: a guided one would have to jump from one side of the obstacle to the other.
         """
-        elbow, wrist, toes = np.moveaxis(joints, -2, 0)
-        beads = np.stack([elbow, (2 * elbow + wrist) / 3, (elbow + 2 * wrist) / 3, wrist, toes], axis=-2)
+        beads = _BEADS @ joints
         radii = self._radii[:, [0, 0, 1, 1, 2]]
         centres, sizes = np.vstack([*beads[0], cores]), np.concatenate([radii.ravel(), core_radii])
-        depth = np.maximum(radii[..., None] + sizes - length(beads[..., None, :] - centres), 0)
+        squares = dot(beads, beads)[..., None] + dot(centres, centres) - 2 * beads @ centres.T
+        depth = np.maximum(radii[..., None] + sizes - np.sqrt(abs(squares)), 0)
         for leg in range(4):
             depth[:, leg, :, 5 * leg : 5 * leg + 5] = 0
         # Elbows lie against the ribs by nature.

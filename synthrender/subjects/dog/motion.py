@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from synthrender.scene.vectors import Array, X, length, mix, ramp, unit
+from synthrender.scene.vectors import Array, X, cross, length, mix, ramp, unit
 from synthrender.subjects.dog.gaits import GAITS, ON_THE_SPOT, moving
 from synthrender.subjects.dog.legs import Legs, Wishes
 from synthrender.subjects.dog.stances import FORE, HIND, LEFTWARD, POSTURES, Stance, blend, posture
@@ -102,8 +102,8 @@ class Motion:
     def _paw_places(self, legs: Legs, stance: Stance) -> Array:
         trunk = legs.trunk
         turns, joints = trunk.place(stance, np.zeros(2))
-        forward = unit(np.cross(turns[ENDS, :, 1], [0, 0, 1]))
-        outward = np.cross([0, 0, 1], forward) * LEFTWARD[:, None]
+        forward = unit(cross(turns[ENDS, :, 1], [0, 0, 1]))
+        outward = cross([0, 0, 1], forward) * LEFTWARD[:, None]
         # Short legs stand as far apart as long ones, since the body is no narrower.
         places = trunk.socket_positions(turns, joints) + stance.paws[:, :1] * self.leg * forward
         places += stance.paws[:, 1:] * _HOUND_LEG * trunk.scale * outward

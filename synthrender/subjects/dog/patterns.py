@@ -24,7 +24,7 @@ class Painter:
         self.base = vary(rng, rgb(COLORS[color]), 0.05 if color in ("white", "cream") else 0.16)
         self.white, self.black = vary(rng, rgb(COLORS["white"]), 0.05), vary(rng, rgb(COLORS["black"]))
         self.ragged = self.noise(0.03)
-        self.colors = np.tile(self.base, (len(self.x), 1))
+        self.colors = np.repeat(self.base[:, None], len(self.x), axis=1).T
 
     def lay(self, color: Array, where: Array) -> None:
         self.colors += (color - self.colors) * where[:, None].astype(np.float32)

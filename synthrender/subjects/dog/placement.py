@@ -1,10 +1,12 @@
 """Where people put a landmark depends on the coat and the pose. These shifts follow StanfordExtra's labellers."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from synthrender.scene.parts import Strands
 from synthrender.scene.rig import Body
-from synthrender.scene.vectors import Array, ramp, unit
+from synthrender.scene.vectors import Array, length, ramp, unit
 from synthrender.subjects.dog.anatomy import LANDMARKS, SIDES, dog_rig
 from synthrender.subjects.dog.sites import Sites
 
@@ -22,21 +24,25 @@ def on_folded_legs(body: Body, scale: float) -> Array:
         folded = ramp(unit(stifle - hock) @ unit(toes - hock), -0.1, 0.6)
         for name, shift in _FOLDED_SHIFTS.items():
             row = LANDMARKS.names.index(f"{side}_{name}")
-            ties = rig.anchors[[row]]
-            turn = np.average(body.vertex_turns[ties.indices], axis=0, weights=abs(ties.data))
+            ties = slice(*rig.anchors.indptr[row : row + 2])
+            turn = np.average(body.vertex_turns[rig.anchors.indices[ties]], axis=0, weights=abs(rig.anchors.data[ties]))
             landmarks[row] += folded * scale * turn @ np.multiply(shift, [1, sign, 1])
     return landmarks
 
 
 def out_to_the_coat(landmarks: Array, sites: Sites, strands: Strands) -> Array:
     """Tips are marked where the fur ends."""
-    rig, landmarks = dog_rig(), landmarks.copy()
-    at_rest = rig.anchors[:, : len(rig.vertices)] @ rig.vertices
+    landmarks = landmarks.copy()
     for name, (share, count) in _COATED_TIPS.items():
         row = LANDMARKS.names.index(name)
-        near = np.argpartition(
-            ((sites.points[sites.at_roots][: len(strands.points)] - at_rest[row]) ** 2).sum(axis=1), count
-        )[:count]
+        near = _nearest_roots(sites, row, count, len(strands.points))
         landmarks[row] += share * (strands.points[near, -1] - strands.points[near, 0]).mean(axis=0)
     landmarks[:, 2] = np.maximum(landmarks[:, 2], 0.002)
     return landmarks
+
+
+@lru_cache(maxsize=16)
+def _nearest_roots(sites: Sites, landmark: int, count: int, grown: int) -> Array:
+    rig = dog_rig()
+    at_rest = rig.anchors[[landmark], : len(rig.vertices)] @ rig.vertices
+    return np.argpartition(length(sites.points[sites.at_roots][:grown] - at_rest), count)[:count]

@@ -1,11 +1,11 @@
 """The places that a coat is worked out at: every vertex, and then every root of fur."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
-from synthrender.scene.vectors import Array, mix, ramp, reject, unit, vertex_normals
+from synthrender.scene.vectors import Array, by_axis, mix, ramp, reject, unit, vertex_normals
 from synthrender.subjects.dog.anatomy import FORELEG, HIND_LEG, NECK, TAIL, dog_rig
 from synthrender.subjects.fur import Roots
 
@@ -28,6 +28,7 @@ class Sites:
     """Where the roots are among the sites."""
 
 
+@cache
 def bone_share(*names: str) -> Array:
     rig = dog_rig()
     return rig.weights @ np.array([bone.endswith(names) for bone in rig.bones], np.float32)
@@ -56,7 +57,9 @@ def coat_sites(count: int) -> Sites:
     points = extended(rig.vertices)
     folded = np.stack([points[:, 0], abs(points[:, 1]), points[:, 2]], axis=1)
     zones = {name: extended(zone) for name, zone in zones.items()}
-    return Sites(points, folded, extended(normals), zones, roots, slice(len(rig.vertices), None))
+    return Sites(
+        by_axis(points), by_axis(folded), by_axis(extended(normals)), zones, roots, slice(len(rig.vertices), None)
+    )
 
 
 def _comb(points: Array, normals: Array, zones: dict[str, Array]) -> Array:

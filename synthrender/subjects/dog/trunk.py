@@ -1,10 +1,12 @@
 """Places the dog's spine for a stance."""
 
+from functools import cache
+
 import numpy as np
 
 from synthrender.scene.rig import Form
-from synthrender.scene.vectors import Array, attitude, mix, swing
-from synthrender.subjects.dog.anatomy import SIDES, SPINE
+from synthrender.scene.vectors import Array, attitude, dot, mix, swing
+from synthrender.subjects.dog.anatomy import SIDES, SPINE, dog_rig
 from synthrender.subjects.dog.sites import bone_share
 from synthrender.subjects.dog.stances import Stance
 
@@ -15,6 +17,14 @@ _SINK = 0.012
 """Flesh gives by this much where it lies on the ground."""
 
 
+@cache
+def _trunk_skin() -> tuple[Array, Array]:
+    """Some of its vertices, and their weights on the chest and the spine."""
+    rig, ids = dog_rig(), np.flatnonzero(bone_share("chest", *SPINE) > 0.55)[::3]
+    weights = rig.weights[ids][:, [rig.bone(name) for name in ("chest", *SPINE)]].toarray()
+    return ids, weights / weights.sum(axis=1, keepdims=True)
+
+
 class Trunk:
     def __init__(self, form: Form, scale: float) -> None:
         rig = form.rig
@@ -22,11 +32,9 @@ class Trunk:
         self.bones = [rig.bone(name) for name in ("chest", *SPINE)]
         self.sockets = [rig.bone(f"{side}_{name}") for name in ("shoulder", "hip") for side in SIDES]
         self.leg_length = form.joints[self.sockets[0], 2]
-        ids = np.flatnonzero(bone_share("chest", *SPINE) > 0.55)[::3]
+        ids, self._weights = _trunk_skin()
         self._rump = rig.vertices[ids, 0] < -0.2
         self._skin = form.vertices[ids]
-        self._weights = rig.weights[ids][:, self.bones].toarray()
-        self._weights /= self._weights.sum(axis=1, keepdims=True)
         # The sections at the ribs and at the loin, as ellipses.
         sections = [self._skin[self._weights[:, bones].sum(axis=1) > 0.5] for bones in ([0, 1], [3, 4])]
         self._half_widths = np.array([abs(section[:, 1]).max() for section in sections])
@@ -71,8 +79,8 @@ class Trunk:
         return tilt @ turns, (joints - shoulders) @ tilt.T + [0, 0, heights[0]]
 
     def _skin_heights(self, turns: Array, joints: Array) -> Array:
-        offsets = self._skin[:, None] - self.form.joints[self.bones]
-        return (self._weights * (np.einsum("jb,vjb->vj", turns[:, 2], offsets) + joints[:, 2])).sum(axis=1)
+        up = turns[:, 2]
+        return dot(self._weights, self._skin @ up.T + joints[:, 2] - dot(up, self.form.joints[self.bones]))
 
     def socket_positions(self, turns: Array, joints: Array) -> Array:
         """The shoulders and the hips."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from synthrender.scene.vectors import Array, Z, dot, heading, length, mix, ramp, unit
+from synthrender.scene.vectors import Array, Z, cross, dot, heading, length, mix, ramp, unit
 from synthrender.subjects.human.anatomy import BORDER_RING, POLE_RING, RING_PLACES, SIDES, SPOKES, patch
 from synthrender.subjects.human.envelope import Envelope
 
@@ -77,7 +77,7 @@ def _surface(wall: Array, breast: Breast, height: float, lift: float, belly: Env
     sag = (highest - rise) / 0.08
 
     forward = heading(sign * 17)
-    lateral = sign * np.cross(Z, forward)
+    lateral = sign * cross(Z, forward)
     nipple = centre + forward * height
     nipple[2] = border[_FOLD_SPOKE, 2] + rise
     tilt = np.radians(8 - 48 * sag**1.3)
@@ -113,7 +113,7 @@ def _volume(grid: Array, centre: Array) -> float:
     """Millilitres between the centre and the surface."""
     grid = grid - centre
     turned = np.roll(grid, -1, axis=1)
-    return float(dot(grid[:-1], np.cross(grid[1:] - turned[:-1], turned[1:])).sum() * np.sign(centre[1]) / 6 * 1e6)
+    return float(dot(grid[:-1], cross(grid[1:] - turned[:-1], turned[1:])).sum() * np.sign(centre[1]) / 6 * 1e6)
 
 
 def _spaced(surface: Array, breast: Breast) -> tuple[Array, Array]:
@@ -139,7 +139,7 @@ def _spaced(surface: Array, breast: Breast) -> tuple[Array, Array]:
     below, spokes = np.minimum(place.astype(int), len(surface) - 2), np.arange(SPOKES)
     rings = mix(surface[below, spokes], surface[below + 1, spokes], (place - below)[..., None])
     across = rings[6] - np.roll(rings[6], SPOKES // 2, axis=0)
-    facing = unit(np.cross(across[0], across[SPOKES // 4])) * (1 - 2 * SIDES.index(breast.side))
+    facing = unit(cross(across[0], across[SPOKES // 4])) * (1 - 2 * SIDES.index(breast.side))
     stand = 0 if breast.flat else 0.9 * nipple
     rings[:7] += facing * stand * np.array([1.05, 0.9, 0.55, 0.22, 0.12, 0.07, 0.02])[:, None, None]
     return surface[0, 0] + facing * stand * 1.1, rings

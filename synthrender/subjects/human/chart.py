@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from synthrender.scene.vectors import Array, X, dot, ramp, unit
+from synthrender.scene.vectors import Array, X, cross, dot, ramp, unit
 from synthrender.subjects.human.anatomy import ARM, TRUNK_AXIS_X, azimuth, human_rig
 
 CORNER, EXTENT = np.array([-0.68, 0.82]), np.array([1.36, 0.9])
@@ -21,6 +21,11 @@ def arm_share() -> Array:
     return np.minimum(share, 1)
 
 
+@cache
+def down_arm() -> Array:
+    return along_arm(human_rig().vertices)[0]
+
+
 def along_arm(points: Array) -> tuple[Array, Array]:
     """For unshaped points: metres down the arm from the shoulder, and radians round it, with the seam underneath."""
     rig = human_rig()
@@ -29,9 +34,9 @@ def along_arm(points: Array) -> tuple[Array, Array]:
     offsets = np.stack([points[..., 0], abs(points[..., 1]), points[..., 2]], axis=-1) - elbow
     bend = ramp(offsets @ (upper + lower), -0.09, 0.09)[..., None]
     axis = unit(upper + bend * (lower - upper))
-    top = unit(np.cross(X, upper))
+    top = unit(cross(X, upper))
     return dot(offsets, axis) + np.linalg.norm(elbow - shoulder), np.arctan2(
-        dot(offsets, np.cross(axis, top)), offsets @ top
+        dot(offsets, cross(axis, top)), offsets @ top
     )
 
 
@@ -42,27 +47,27 @@ def on_trunk_chart(points: Array) -> Array:
     return np.stack([azimuth(points) * _TRUNK_RADIUS, points[..., 2] + across], axis=-1)
 
 
-def unwrap(corners: Array, on_arm: Array) -> Array:
-    """Chart places for F×3 unshaped corners, given which faces belong to an arm."""
-    sign = np.sign(corners[:, :1, 1] + 1e-9)
+def unwrap(points: Array, faces: Array, on_arm: Array) -> Array:
+    """F×3 chart places for the faces of unshaped points, given which faces belong to an arm."""
+    corners = faces.T
+    sign, height = np.sign(points[:, 1] + 1e-9).take(corners[0]), points[:, 2].take(corners)
 
     def joined(angles: Array) -> Array:
-        return angles[:, :1] + (angles - angles[:, :1] + np.pi) % (2 * np.pi) - np.pi
+        angles = angles.take(corners)
+        return angles - 2 * np.pi * np.round((angles - angles[0]) / (2 * np.pi))
 
-    trunk = on_trunk_chart(corners)
-    trunk[..., 0] = joined(azimuth(corners)) * _TRUNK_RADIUS
-    along, around = along_arm(corners)
-    arm = np.stack([sign * (0.535 + _ARM_RADIUS * joined(around)), 1.6 - along], axis=-1)
-    leg_axis = np.interp(corners[..., 2], [0.07, 0.8], [0.175, 0.095])
-    around = np.arctan2(corners[..., 0] - 0.04, abs(corners[..., 1]) - leg_axis)
-    leg = np.stack([sign * (0.535 + 0.6 * _LEG_RADIUS * joined(around)), corners[..., 2]], axis=-1)
-    on_leg = corners[..., 2].max(axis=1) < 0.78
-    return np.where(on_arm[:, None, None], arm, np.where(on_leg[:, None, None], leg, trunk))
+    trunk = joined(azimuth(points)) * _TRUNK_RADIUS, on_trunk_chart(points)[:, 1].take(corners)
+    along, around = along_arm(points)
+    arm = sign * (0.535 + _ARM_RADIUS * joined(around)), 1.6 - along.take(corners)
+    leg_axis = np.interp(points[:, 2], [0.07, 0.8], [0.175, 0.095])
+    around = np.arctan2(points[:, 0] - 0.04, abs(points[:, 1]) - leg_axis)
+    leg = sign * (0.535 + 0.6 * _LEG_RADIUS * joined(around)), height
+    return np.where(on_arm, arm, np.where(height.max(axis=0) < 0.78, leg, trunk)).T
 
 
 @cache
 def skin_uv() -> Array:
     rig = human_rig()
-    return ((unwrap(rig.vertices[rig.faces], arm_share()[rig.faces].mean(axis=1) > 0.5) - CORNER) / EXTENT).astype(
+    return ((unwrap(rig.vertices, rig.faces, arm_share()[rig.faces].mean(axis=1) > 0.5) - CORNER) / EXTENT).astype(
         np.float32
     )

@@ -18,52 +18,74 @@ class Cloth:
 
     @classmethod
     def over(cls, faces: Array, count: int) -> "Cloth":
-        used, faces = np.unique(faces, return_inverse=True)
-        return cls(faces.reshape(-1, 3), sparse.eye_array(count, format="csr", dtype=np.float32)[used])
+        used, faces = _renumbered(faces, count)
+        return cls(faces, sparse.eye_array(count, format="csr", dtype=np.float32)[used])
 
     def within(self, *fields: Array) -> "Cloth":
         """The part where every field, given at the first points, is above 0."""
         cloth = self
         for field in fields:
-            cloth = cloth._cut(field)[0]
+            cloth = cloth._cut(field)
         return cloth
 
     def seam(self, field: Array) -> sparse.csr_array:
         """Blends for both ends of each stitch along the line where the field is 0."""
-        cloth, ends = self._cut(field)
-        return cloth.blend[ends.ravel()]
+        values = self.blend @ field
+        *_, ends, blend = self._crossings(values, self._corners_inside(values))
+        return blend[ends.T.ravel()]
 
     def hems(self) -> sparse.csr_array:
         """Blends for both ends of each free edge."""
         starts, ends = self.faces.ravel().astype(np.int64), self.faces[:, [1, 2, 0]].ravel().astype(np.int64)
+        # On a free edge, a point's neighbours before and after it do not cancel out.
         count = self.blend.shape[0]
+        marks = np.sqrt(np.arange(count) + 2)
+        on_hem = abs(np.bincount(starts, marks[ends], count) - np.bincount(ends, marks[starts], count)) > 1e-9
+        chosen = on_hem[starts] & on_hem[ends]
+        starts, ends = starts[chosen], ends[chosen]
         free = ~np.isin(starts * count + ends, ends * count + starts, assume_unique=True)
         return self.blend[np.column_stack([starts[free], ends[free]]).ravel()]
 
-    def _cut(self, field: Array) -> tuple["Cloth", Array]:
-        values = self.blend @ field
-        inside = (values > 0)[self.faces]
-        kept = inside.sum(axis=1)
-        crossed = (kept == 1) | (kept == 2)
-        # Each crossed triangle is turned so that its odd corner comes first.
-        single = kept[crossed] == 1
-        odd = (inside[crossed] == single[:, None]).argmax(axis=1)
-        a, b, c = np.take_along_axis(self.faces[crossed], (odd[:, None] + np.arange(3)) % 3, axis=1).T
-        count = len(values)
-        edges, ids = np.unique(
-            [np.minimum(a, end).astype(np.int64) * count + np.maximum(a, end) for end in (b, c)], return_inverse=True
-        )
-        low, high = np.divmod(edges, count)
+    def _corners_inside(self, values: Array) -> Array:
+        inside = (values > 0).view(np.uint8)
+        return inside.take(self.faces[:, 0]) + inside.take(self.faces[:, 1]) + inside.take(self.faces[:, 2])
+
+    def _crossings(self, values: Array, kept: Array) -> tuple[Array, Array, Array, sparse.csr_array]:
+        """For the triangles that the line crosses: whether one corner is inside, their corners with the odd one first,
+        and the numbers of the new points on its two edges. Last, the blends of those points.
+        """
+        crossed = np.flatnonzero((kept == 1) | (kept == 2))
+        single, faces = kept[crossed] == 1, self.faces[crossed]
+        odd = ((values[faces] > 0) == single[:, None]).argmax(axis=1)
+        corners = np.take_along_axis(faces, (odd[:, None] + np.arange(3)) % 3, axis=1).T.astype(np.int64)
+        keys = np.minimum(corners[0], corners[1:]) * len(values) + np.maximum(corners[0], corners[1:])
+        edges, ids = np.unique(keys, return_inverse=True)
+        low, high = np.divmod(edges, len(values))
         share = values[low] / (values[low] - values[high])
-        added = sparse.diags_array(1 - share) @ self.blend[low] + sparse.diags_array(share) @ self.blend[high]
-        ab, ac = ids.reshape(2, -1) + count
+        rows = np.column_stack([1 - share, share]).ravel(), np.column_stack([low, high]).ravel()
+        between = sparse.csr_array((*rows, 2 * np.arange(len(edges) + 1)), shape=(len(edges), len(values)))
+        return single, corners, ids.reshape(2, -1), between @ self.blend
+
+    def _cut(self, field: Array) -> "Cloth":
+        values = self.blend @ field
+        kept = self._corners_inside(values)
+        single, (a, b, c), ends, added = self._crossings(values, kept)
+        ab, ac = ends + len(values)
         pieces = [np.column_stack(corners) for corners in ((a, ab, ac), (ab, b, c), (ab, c, ac))]
-        faces = np.vstack([self.faces[kept == 3], pieces[0][single], pieces[1][~single], pieces[2][~single]])
-        used, faces = np.unique(faces, return_inverse=True)
-        blend = sparse.vstack([self.blend, added], format="csr")[used]
-        return replace(self, faces=faces.reshape(-1, 3), blend=blend), np.searchsorted(used, np.column_stack([ab, ac]))
+        whole = self.faces.compress(kept == 3, axis=0)
+        faces = np.vstack([whole, pieces[0][single], pieces[1][~single], pieces[2][~single]])
+        used, faces = _renumbered(faces, len(values) + added.shape[0])
+        return replace(self, faces=faces, blend=sparse.vstack([self.blend, added], format="csr")[used])
 
 
-def carried(body: Body, unposed: Array, points: Array, carriers: Array | slice = slice(None)) -> Array:
+def _renumbered(faces: Array, count: int) -> tuple[Array, Array]:
+    """The points that the faces use, and the faces in terms of those alone."""
+    used = np.zeros(count, bool)
+    used[faces] = True
+    return np.flatnonzero(used), (used.cumsum() - 1).take(faces)
+
+
+def carried(body: Body, unposed: Array, points: Array, carriers: Array) -> Array:
     """Move points as the body moved the vertices that carry them. `unposed` are its vertices before."""
-    return body.vertices[carriers] + np.einsum("vab,vb->va", body.vertex_turns[carriers], points - unposed[carriers])
+    offsets = (points - unposed.take(carriers, 0)).astype(np.float32)
+    return body.vertices.take(carriers, 0) + np.einsum("vab,vb->va", body.vertex_turns.take(carriers, 0), offsets)

@@ -58,7 +58,9 @@ class Envelope:
     def radius_at(self, points: Array) -> Array:
         rows = np.clip((points[:, 2] - self.bottom) / ROW_HEIGHT - 0.5, 0, len(self.radii) - 1)
         columns = (azimuth(points, self.axis_x) + np.pi) / (2 * np.pi) * COLUMNS - 0.5
-        return ndimage.map_coordinates(self.radii, [rows, columns], order=1, mode="grid-wrap")
+        return ndimage.map_coordinates(
+            np.pad(self.radii, ((0, 0), (1, 1)), "wrap"), [rows, columns + 1], order=1, mode="nearest"
+        )
 
     def depth(self, points: Array) -> tuple[Array, Array]:
         """How far inside each point is, and the level direction that leads out."""

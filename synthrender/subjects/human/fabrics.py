@@ -11,7 +11,7 @@ from synthrender.scene.parts import Material
 from synthrender.scene.vectors import Array, mix, ramp
 
 _SIDE = 128
-_V, _U = (np.mgrid[:_SIDE, :_SIDE] + 0.5) / _SIDE * 2 * np.pi
+_V, _U = (np.mgrid[:_SIDE, :_SIDE] + 0.5).astype(np.float32) / _SIDE * 2 * np.pi
 _GLOSS = {"satin": (0.5, 0.7), "leather": (0.45, 0.6), "lycra": (0.6, 0.4)}
 
 
@@ -44,6 +44,18 @@ def _print(rng: np.random.Generator, name: str) -> list[Array]:
     return []
 
 
+def _relief(rng: np.random.Generator, weave: str) -> Array:
+    if weave == "knit":
+        return (
+            0.16 * np.sin(12 * _U) + 0.06 * np.sin(24 * _V + 2 * np.sin(12 * _U)) + 0.06 * tiling_noise(rng, _SIDE, 1.5)
+        )
+    if weave == "denim":
+        return 0.08 * np.sin(32 * (_U + _V)) + 0.13 * tiling_noise(rng, _SIDE, 1, 0.2, 0.3)
+    if weave == "lace":
+        return 0.3 * np.sign(np.sin(5 * tiling_noise(rng, _SIDE, 14)))
+    return rng.uniform(0.02, 0.09) * tiling_noise(rng, _SIDE, 1, 3) if weave == "cotton" else np.zeros_like(_U)
+
+
 def fabric(rng: np.random.Generator, weave: str, patterned: float, color: Array | None = None) -> Fabric:
     if color is None:
         color = vary(rng, rgb("#3d5478"), 0.45) if weave == "denim" else dye(rng)
@@ -53,15 +65,7 @@ def fabric(rng: np.random.Generator, weave: str, patterned: float, color: Array 
     picture = np.tile(color, (_SIDE, _SIDE, 1))
     for where in _print(rng, name):
         picture = mix(picture, dye(rng), where[..., None])
-    relief = {
-        "knit": 0.16 * np.sin(12 * _U)
-        + 0.06 * np.sin(24 * _V + 2 * np.sin(12 * _U))
-        + 0.06 * tiling_noise(rng, _SIDE, 1.5),
-        "denim": 0.08 * np.sin(32 * (_U + _V)) + 0.13 * tiling_noise(rng, _SIDE, 1, 0.2, 0.3),
-        "lace": 0.3 * np.sign(np.sin(5 * tiling_noise(rng, _SIDE, 14))),
-        "cotton": rng.uniform(0.02, 0.09) * tiling_noise(rng, _SIDE, 1, 3),
-    }.get(weave, np.zeros((_SIDE, _SIDE)))
-    texture = to_bytes(to_srgb(picture * np.exp(relief)[..., None]))
+    texture = to_bytes(to_srgb(picture * np.exp(_relief(rng, weave))[..., None]))
     material = Material("glossy", *_GLOSS[weave], texture=texture) if weave in _GLOSS else Material(texture=texture)
     return Fabric(
         material, rng.uniform(0.06, 0.2), dye(rng) if rng.random() < 0.2 else picture.mean(axis=(0, 1)) * 0.62

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -11,7 +12,7 @@ from synthrender.recipe.options import Choice, Option, pick
 from synthrender.scene.colors import rgb, vary
 from synthrender.scene.parts import Material, Strands
 from synthrender.scene.rig import Body
-from synthrender.scene.vectors import Array, X, Y, Z, dot, length, mix, ramp, reject, unit
+from synthrender.scene.vectors import Array, X, Y, Z, cross, dot, length, mix, ramp, reject, unit
 from synthrender.subjects.human.anatomy import human_rig
 
 
@@ -60,6 +61,14 @@ def scalp() -> Array:
     return ramp(z - hairline, -0.004, 0.006) * (1 - rig.fields["ears"])
 
 
+@cache
+def _scalp_faces() -> tuple[Array, Array]:
+    rig = human_rig()
+    faces = rig.faces[scalp()[rig.faces].min(axis=1) > 0.3]
+    a, b, c = rig.vertices[faces.T].astype(float)
+    return faces, length(cross(b - a, c - a))
+
+
 def hair_color(own: Draw) -> Array:
     rng = own.traits("hair")
     color = vary(rng, rgb(pick(rng, {name: weight ** (1 + 2 * own["skin_tone"]) for name, weight in _COLORS.items()})))
@@ -69,9 +78,7 @@ def hair_color(own: Draw) -> Array:
 def hair(own: Draw, body: Body, obstacles: tuple[Array, Array], color: Array) -> Strands:
     """`obstacles` are points and normals of all that the hair lies on."""
     rng, style, rig = own.stream("hair"), STYLES[own["hairstyle"]], body.rig
-    faces = rig.faces[scalp()[rig.faces].min(axis=1) > 0.3]
-    a, b, c = rig.vertices[faces.T].astype(float)
-    areas = length(np.cross(b - a, c - a))
+    faces, areas = _scalp_faces()
     count = max(own.strands(_STRANDS), _GUIDES)
     corners = faces[rng.choice(len(faces), count, p=areas / areas.sum())]
     blend = rng.dirichlet(np.ones(3), count)
@@ -83,8 +90,8 @@ def hair(own: Draw, body: Body, obstacles: tuple[Array, Array], color: Array) ->
     parting = pick(rng, [0, 0, -0.025, 0.025])
     side = np.sign(rest[:, 1] - parting)
     surface = _Surface(*obstacles)
-    guide = _tied if style.tie else _loose
-    guides, facing = guide(rng, style, surface, roots[:_GUIDES], rest[:_GUIDES], side[:_GUIDES], centre, turn)
+    head = _Head(roots[:_GUIDES], rest[:_GUIDES], side[:_GUIDES], centre, turn)
+    guides, facing = (_tied if style.tie else _loose)(rng, style, surface, head)
 
     keys = np.column_stack([rest, 0.02 * side])
     follows = KDTree(keys[:_GUIDES]).query(keys)[1]
@@ -93,7 +100,7 @@ def hair(own: Draw, body: Body, obstacles: tuple[Array, Array], color: Array) ->
         1.3 if style.curl < 0.012 and style.weight else 2.3
     )
     facing = facing[follows]
-    across = unit(np.cross(np.gradient(guides, axis=1)[follows], facing))
+    across = unit(cross(np.gradient(guides, axis=1)[follows], facing))
     spread = reject((roots - guides[follows, 0])[:, None], facing) * (1 - 0.75 * along * bool(style.tie) - 0.3 * along)
     stray = across * rng.normal(0, 0.003, (count, 1, 1)) * along + facing * rng.uniform(0, 0.003, (count, 1, 1))
     points = (
@@ -115,13 +122,23 @@ def hair(own: Draw, body: Body, obstacles: tuple[Array, Array], color: Array) ->
     )
 
 
+class _Head(NamedTuple):
+    """The guides' roots, posed and at rest, their side of the parting, and the skull's place."""
+
+    roots: Array
+    rest: Array
+    side: Array
+    centre: Array
+    turn: Array
+
+
 class _Surface:
     def __init__(self, points: Array, normals: Array) -> None:
-        self.points, self.normals, self.tree = points, normals, KDTree(points)
+        self.points, self.normals, self.tree = points, normals, KDTree(points, balanced_tree=False)
 
     def outside(self, places: Array, gap: Array | float, cling: Array | float = 0) -> tuple[Array, Array]:
         """Places moved out to at least `gap`, and in by the share `cling`; and the normals there."""
-        distances, near = self.tree.query(places, 4)
+        distances, near = self.tree.query(places, 4, eps=0.5)
         normals = unit(self.normals[near].sum(axis=1))
         heights = dot(places[:, None] - self.points[near], self.normals[near]).mean(axis=1)
         # Past an edge, such as a collar's, a place is behind the surface without being inside anything.
@@ -129,16 +146,8 @@ class _Surface:
         return places + normals * np.maximum(short, short * cling)[:, None], normals
 
 
-def _loose(
-    rng: np.random.Generator,
-    style: Style,
-    surface: _Surface,
-    roots: Array,
-    rest: Array,
-    side: Array,
-    centre: Array,
-    turn: Array,
-) -> tuple[Array, Array]:
+def _loose(rng: np.random.Generator, style: Style, surface: _Surface, head: _Head) -> tuple[Array, Array]:
+    roots, rest, side, centre, turn = head
     crown = ramp(rest[:, 2], 1.43, 1.58)
     step = (
         style.length
@@ -182,16 +191,8 @@ def _loose(
     return np.stack(points, axis=1), np.stack(normals, axis=1)
 
 
-def _tied(
-    rng: np.random.Generator,
-    style: Style,
-    surface: _Surface,
-    roots: Array,
-    rest: Array,
-    side: Array,
-    centre: Array,
-    turn: Array,
-) -> tuple[Array, Array]:
+def _tied(rng: np.random.Generator, style: Style, surface: _Surface, head: _Head) -> tuple[Array, Array]:
+    roots, side, centre, turn = head.roots, head.side, head.centre, head.turn
     knot = surface.outside((centre + turn @ np.array(style.tie))[None], 0.012, 1)[0][0]
     points, normals = [roots], [unit(roots - centre)]
     for share in np.linspace(0, 1, 11)[1:]:
@@ -211,7 +212,7 @@ def _tied(
         direction = unit(direction - Z * 1.1)
         spine = surface.outside((spine + direction * hanging)[None], 0.025)[0][0]
         if style.bundle == "bun":
-            rim = first * np.cos(angle + 0.5 * number) + np.cross(out, first) * np.sin(angle + 0.5 * number)
+            rim = first * np.cos(angle + 0.5 * number) + cross(out, first) * np.sin(angle + 0.5 * number)
             offset = (
                 rim * 0.036 * np.sin(0.3 * number) ** 0.5 + out * 0.022 * (0.8 - np.cos(0.3 * number)) + 0.003 * scatter
             )

@@ -9,9 +9,9 @@ from scipy.spatial.transform import Rotation
 from synthrender.recipe.draw import Draw
 from synthrender.recipe.options import Choice, Option, Range, pick
 from synthrender.scene.rig import Form, Pose
-from synthrender.scene.vectors import Array, X, Y, Z, attitude, dot, length, mix, ramp, reject, swing, turn, unit
+from synthrender.scene.vectors import Array, X, Y, Z, attitude, cross, dot, length, mix, ramp, reject, swing, turn, unit
 from synthrender.subjects.human.anatomy import SIDES, human_rig
-from synthrender.subjects.human.chart import along_arm, arm_share
+from synthrender.subjects.human.chart import arm_share, down_arm
 
 _POSES = {"arms_down": 4, "on_hips": 2, "behind_back": 1.2, "raised": 1.4, "overhead": 1.4}
 POSE_OPTIONS: list[Option] = [
@@ -31,7 +31,7 @@ def _probes() -> tuple[Array, Array, Array]:
     """Vertices of the left and right arms, clear of the armpit, and of all that they must not enter."""
     rig = human_rig()
     y, z = rig.vertices[:, 1], rig.vertices[:, 2]
-    along = along_arm(rig.vertices)[0]
+    along = down_arm()
     arm = (arm_share() > 0.9) & (along > 0.15)
     obstacle = (arm_share() < 0.1) & (z > 0.55) & ~((z > 1.39) & (z < 1.5) & (rig.vertices[:, 0] > 0.07))
 
@@ -55,7 +55,7 @@ class Arm:
         self.bones = [form.rig.bone(f"{side}_{name}") for name in names]
         _, _, self.shoulder, elbow, wrist, knuckle, _ = form.joints[self.bones] * self.mirror
         self.upper, self.lower, self.hand = elbow - self.shoulder, wrist - elbow, unit(knuckle - wrist)
-        self.hinge = unit(np.cross(self.upper, self.lower))
+        self.hinge = unit(cross(self.upper, self.lower))
         self.rest_bend = _angle(self.upper, self.lower)
 
     def joints_for(self, rng: np.random.Generator, style: np.random.Generator, pose: str, hip: Array) -> Array:
@@ -88,7 +88,7 @@ class Arm:
         shoulder = clavicle.T @ upper
         halfway = _rotation(Rotation.from_matrix(shoulder).as_rotvec(degrees=True) / 2)
         elbow = _rotation(self.hinge * (joints[3] - self.rest_bend)) @ _rotation(unit(self.lower) * joints[4])
-        curl = _rotation(unit(np.cross(self.hand, _REST_PALM)) * joints[8])
+        curl = _rotation(unit(cross(self.hand, _REST_PALM)) * joints[8])
         turns = np.array([clavicle, halfway, shoulder, elbow, _rotation(joints[5:8]), curl, curl])
         pose.turns[self.bones] = turns * np.outer(self.mirror, self.mirror)
         return raised
@@ -114,7 +114,7 @@ class Arm:
             if not len(depth) or depth.max() < 0.001:
                 break
             # The turn about the shoulder that lifts the deepest points out.
-            levers = np.cross(posed - places[self.bones[2]], outward)
+            levers = cross(posed - places[self.bones[2]], outward)
             axis = unit((levers * depth[:, None] ** 3).sum(axis=0))
             degrees = min(np.degrees(depth.max() / max(levers[depth.argmax()] @ axis, 0.2)), 3)
             axis = turns[self.form.rig.bone("chest")].T @ axis * self.mirror * self.mirror[1]
@@ -162,7 +162,7 @@ class Stance:
     def cleared(self, form: Form, padding: Array) -> Pose:
         """`padding` is how far each vertex's clothes stand off it."""
         body, ids = form.posed(self.pose), _probes()[2]
-        tree = KDTree((body.vertices + body.normals * padding[:, None])[ids])
+        tree = KDTree((body.vertices + body.normals * padding[:, None])[ids], balanced_tree=False)
         for arm, joints in zip(self.arms, self.joints):
             arm.apply(arm.cleared(joints, self.pose, tree, body.normals[ids]), self.pose)
         return self.pose
@@ -214,4 +214,4 @@ def _angle(a: Array, b: Array) -> float:
 def _frame(along: Array, towards: Array) -> Array:
     along = unit(along)
     towards = unit(reject(np.asarray(towards, float), along))
-    return np.column_stack([along, towards, np.cross(along, towards)])
+    return np.column_stack([along, towards, cross(along, towards)])

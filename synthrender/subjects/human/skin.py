@@ -47,7 +47,7 @@ def skin(own: Draw, body: Body, surgeries: dict[str, str], hair_color: Array) ->
     ladder = np.log([rgb(name) for name in _TONES])
     base = np.exp([np.interp(tone, np.linspace(0, 1, len(ladder)), channel) for channel in ladder.T])
     base *= np.exp(rng.normal(0, 0.035) * np.array([1, -0.6, 0.6]))
-    colors = np.tile(np.append(base, rng.uniform(0.25, 0.55)), (len(body.vertices), 1))
+    colors = np.repeat(np.append(base, rng.uniform(0.25, 0.55))[:, None], len(body.vertices), axis=1).T
 
     def lay(color: Array, where: Array) -> None:
         colors[:, :3] += (color - colors[:, :3]) * where[:, None]

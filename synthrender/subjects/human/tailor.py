@@ -10,9 +10,9 @@ from scipy.spatial import KDTree
 from synthrender.scene.noise import solid_noise
 from synthrender.scene.rig import Form
 from synthrender.scene.shapes import grid_faces
-from synthrender.scene.vectors import Array, mix, ramp, unit, vertex_normals
+from synthrender.scene.vectors import Array, by_axis, mix, ramp, unit, vertex_normals
 from synthrender.subjects.human.anatomy import SIDES, human_rig, patch
-from synthrender.subjects.human.chart import along_arm, arm_share
+from synthrender.subjects.human.chart import arm_share, down_arm
 from synthrender.subjects.human.cloth import Cloth
 from synthrender.subjects.human.envelope import Envelope
 from synthrender.subjects.human.fabrics import Fabric
@@ -61,7 +61,7 @@ def _near_breasts() -> Array:
 @cache
 def _bolt(lower: bool) -> Cloth:
     rig = human_rig()
-    z, arm, along = rig.vertices[:, 2], arm_share() > 0.5, along_arm(rig.vertices)[0]
+    z, arm, along = rig.vertices[:, 2], arm_share() > 0.5, down_arm()
     chosen = ~arm & (z < 1.06) & (z > -1) if lower else np.where(arm, along < 0.47, (z > 0.76) & (z < 1.385))
     return Cloth.over(_all_faces()[chosen[_all_faces()].all(axis=1)], len(z))
 
@@ -74,7 +74,7 @@ class Tailor:
         self.figure, self.form = figure, form
         self.x, self.y, self.z = rig.vertices.T
         self.wide, self.arm = abs(self.y), arm_share()
-        self.down_arm = along_arm(rig.vertices)[0]
+        self.down_arm = down_arm()
         self._normals = vertex_normals(figure.wall.vertices, _all_faces())
         self._beneath = [form.vertices[on_trunk()]]
         self._thickness = np.zeros(len(self.z))
@@ -88,7 +88,7 @@ class Tailor:
         normals = self._normals
         for _ in range(6):
             normals = _smoother() @ normals
-        return unit(normals)
+        return unit(by_axis(normals))
 
     def height_of(self, unshaped: float) -> float:
         return float(self.form.vertices[(abs(self.z - unshaped) < 0.01) & (self.arm < 0.1), 2].mean())
@@ -100,7 +100,7 @@ class Tailor:
         hanging = taut.draped(inward).softened()
         sleeve = ease * (1 + 0.7 * ramp(self.down_arm, 0.02, 0.15) * ramp(self.down_arm, 0.46, 0.36) * (inward < 0.5))
         gap = mix(mix(ease, 0.003 + 0.45 * ease, ramp(self.z, 1.22, 1.3)), sleeve, self.arm) + self._thickness
-        points = wall + self._blurred_normals * gap[:, None]
+        points = by_axis(wall) + self._blurred_normals * gap[:, None]
         depth, outward = hanging.depth(points)
         beside = mix(1, ramp(self.z, 1.21, 1.13), ramp(self.x, 0.09, 0.06) * ramp(self.wide, 0.07, 0.12))
         on_trunk_only = ramp(self.arm, 0.5, 0.15) * ramp(self.z, 1.31, 1.255) * beside

@@ -74,7 +74,7 @@ def worn(garment: Garment, form: Form, body: Body) -> list[Part]:
     for panel in (panel for panel in garment.panels if len(panel.faces)):
         vertices = (panel.blend @ points).astype(np.float32)
         on_arm = (panel.blend @ arm_share()[layer.carriers])[panel.faces].mean(axis=1) > 0.45
-        uv = unwrap((panel.blend @ flat)[panel.faces], on_arm) * [1.2, 1 if on_body else 5] / fabric.repeat
+        uv = unwrap(panel.blend @ flat, panel.faces, on_arm) * [1.2, 1 if on_body else 5] / fabric.repeat
         meshes.append(Mesh(vertices, panel.faces, np.ones(3), fabric.material, uv, role="clothes"))
         normals += panel.blend.T @ vertex_normals(vertices, panel.faces)
         stitches += [(panel.hems(), 0.0016), *((_line(panel, field), 0.0007) for field in garment.seams)]
@@ -120,4 +120,6 @@ def _clear_armpits(points: Array, body: Body) -> None:
 def _line(panel: Cloth, field: Array) -> Array:
     """The stitches where the field is 0, leaving out wherever it is undefined."""
     defined = ~np.isnan(panel.blend @ field)
-    return replace(panel, faces=panel.faces[defined[panel.faces].all(axis=1)]).seam(np.nan_to_num(field))
+    return replace(panel, faces=panel.faces.compress(np.logical_and.reduce(defined.take(panel.faces.T)), axis=0)).seam(
+        np.nan_to_num(field)
+    )

@@ -13,7 +13,7 @@ from scipy import sparse
 from synthrender.errors import SynthrenderError, unknown
 from synthrender.jobs.worker import Worker
 from synthrender.scene.rig import LandmarkSet, Rig
-from synthrender.scene.vectors import Array
+from synthrender.scene.vectors import Array, cross
 from synthrender.subjects.human.anatomy import human_rig
 from synthrender.subjects.imported.asset import Asset
 from synthrender.subjects.imported.model import Model, Motion
@@ -100,7 +100,7 @@ def _placing(asset: Asset, height: float | None, forward: str, up: str) -> Array
     x, z = (_AXES[axis.lower().lstrip("+")] for axis in (forward, up))
     if x @ z or (height is not None and not 1e-3 <= height <= 100):
         raise SynthrenderError("forward and up must be different axes, and height from 0.001 to 100 metres")
-    rotation = np.array([x, np.cross(z, x), z])
+    rotation = np.array([x, cross(z, x), z])
     points = asset.vertices @ rotation.T
     low, extent = points.min(axis=0), np.ptp(points, axis=0)
     scale = asset.metres_per_unit if height is None else height / extent[2]
