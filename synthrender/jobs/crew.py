@@ -19,7 +19,7 @@ from synthrender.jobs.worker import Worker, WorkerLost
 from synthrender.quality import QUALITIES
 
 _ATTEMPTS = 3
-WORKERS_PER_GPU = 8
+WORKERS_PER_GPU = 16
 _GPU_COMPILE_SECONDS = 1200
 
 

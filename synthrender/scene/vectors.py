@@ -61,7 +61,7 @@ def bell(points: Array, centre: ArrayLike, radii: ArrayLike) -> Array:
 
 def turn(axis: int, degrees: ArrayLike) -> Array:
     """Right-handed rotation matrices about x (0), y (1) or z (2)."""
-    angle = np.radians(degrees)
+    angle = np.radians(np.asarray(degrees))
     i, j = (axis + 1) % 3, (axis + 2) % 3
     matrices = np.zeros((*np.shape(angle), 3, 3))
     matrices[..., axis, axis] = 1

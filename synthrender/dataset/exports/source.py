@@ -1,11 +1,15 @@
 """A dataset as the exporters see it."""
 
+import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from loky import cpu_count
 from numpy.typing import NDArray
 from PIL import Image
 from tqdm import tqdm
@@ -13,6 +17,8 @@ from tqdm import tqdm
 from synthrender.dataset.exports.skeletons import Skeleton
 from synthrender.dataset.reader import Dataset
 from synthrender.dataset.sample import Sample
+
+_AT_ONCE = 32
 
 
 @dataclass(frozen=True)
@@ -43,10 +49,16 @@ class Source:
     def pictures(self, folder: Path) -> Iterator[tuple[Sample, Path, list[Instance]]]:
         """Write each picture into `folder`, and yield its labels."""
         folder.mkdir(parents=True, exist_ok=True)
-        for sample in tqdm(self.dataset, self.name, unit="image", delay=2, mininterval=1):
-            path = folder / self.file_name(sample.index)
-            Image.fromarray(sample.image).save(path, compress_level=1)
-            yield sample, path, list(self._instances(sample))
+        with (
+            ThreadPoolExecutor(cpu_count()) as threads,
+            tqdm(self.dataset, self.name, unit="image", delay=2, mininterval=1) as bar,
+        ):
+            samples = iter(bar)
+            while batch := list(islice(samples, _AT_ONCE)):
+                paths = [folder / self.file_name(sample.index) for sample in batch]
+                written = threads.map(_write_png, [sample.image for sample in batch], paths)
+                for sample, path, _ in zip(batch, paths, written):
+                    yield sample, path, list(self._instances(sample))
 
     def _instances(self, sample: Sample) -> Iterator[Instance]:
         sources = np.array(self.skeleton.sources)
@@ -55,3 +67,8 @@ class Source:
                 visibility = sample.visibility[slot, sources] * (sources >= 0)
                 points = np.where(visibility[:, None], sample.landmarks[slot, sources].astype(float), 0)
                 yield Instance(slot, points, visibility, box)
+
+
+def _write_png(image: NDArray[Any], path: Path) -> None:
+    # Searching a grainy picture for repeats takes most of the time and finds next to none.
+    Image.fromarray(image).save(path, compress_level=1, compress_type=zlib.Z_RLE)
