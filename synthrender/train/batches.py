@@ -31,7 +31,11 @@ class Batch(NamedTuple):
 
 
 class Batches(torch.utils.data.Dataset[Batch | SynthrenderError]):
-    def __init__(self, sets: list[Examples], size: int, batch_size: int, seed: int, augment: bool = True) -> None:
+    def __init__(
+        self, sets: list[Examples], size: int, batch_size: int, seed: int, augment: bool = True, astray: float = 0
+    ) -> None:
+        """`astray` is the share of windows that miss most of their subject, or all of it."""
+        self.astray = astray
         self.sets, self.size, self.batch_size, self.seed, self.augment = sets, size, batch_size, seed, augment
         self.starts = np.cumsum([0, *map(len, sets)])
         self.twins = mirrored(sets[0].names)
@@ -70,9 +74,12 @@ class Batches(torch.utils.data.Dataset[Batch | SynthrenderError]):
         if rng.random() < 0.35 and by_landmarks.side > 0.4 * window.side:
             window = by_landmarks
         zoom = rng.uniform(1.2, 2.4) if rng.random() < _LOOSE_SHARE else np.exp(rng.uniform(-0.2, 0.17))
+        stray = max(0.07, (zoom - 1) / 2)
+        if self.astray and rng.random() < self.astray:
+            zoom, stray = rng.uniform(0.35, 1.3), 0.9
         return replace(
             window,
-            centre=window.centre + rng.uniform(-1, 1, 2) * window.side * max(0.07, (zoom - 1) / 2),
+            centre=window.centre + rng.uniform(-1, 1, 2) * window.side * stray,
             side=window.side * zoom,
             degrees=rng.normal(0, 14) * (rng.random() < 0.6),
             mirrored=self.twins is not None and rng.random() < 0.5,

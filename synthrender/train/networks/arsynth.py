@@ -16,6 +16,8 @@ _SHARPNESS = 4
 
 class ARSynth(Stacks):
     stacks, blocks = 2, 1
+    # A soft-argmax points somewhere even in an empty window, and only examples teach it to doubt that.
+    astray = 0.12
 
     def __init__(self, landmarks: int, size: int, width: int) -> None:
         super().__init__(landmarks, size, width)

@@ -12,6 +12,9 @@ from synthrender.train.batches import Batch
 class Network(nn.Module, ABC):
     """`pixels` are B×3×H×W, from 0 to 1."""
 
+    astray = 0.0
+    """The share of training windows that should miss the subject."""
+
     def __init__(self, **arguments: Any) -> None:
         super().__init__()
         self.arguments = arguments
