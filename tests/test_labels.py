@@ -44,6 +44,18 @@ def test_engines_give_the_same_labels_and_like_pictures(dogs, tmp_path):
         assert np.corrcoef(a.image.ravel(), b.image.ravel())[0, 1] > 0.75
 
 
+def test_eevee_carries_nothing_from_one_picture_to_the_next(tmp_path):
+    """The hook of sample 2 makes the worker use the render operator, and then rebuild its scene."""
+    recipe = ROOT / "tests/recipes/alternating.py"
+    first, other, hooked, again = synthrender.render(recipe, tmp_path, 4, engine="eevee", quality="draft", workers=1)[
+        :4
+    ]
+    alone = synthrender.sample(recipe, 1, engine="eevee", quality="draft")
+    assert abs(other.image - first.image.astype(int)).mean() > 10
+    for a, b in ((first, again), (first, hooked), (other, alone)):
+        assert abs(a.image - b.image.astype(int)).mean() < 1.5
+
+
 @pytest.fixture(
     scope="module",
     params=[

@@ -24,6 +24,11 @@ def pixels_of(image: Any) -> Array:
     return np.broadcast_to(pixels[::-1, :, :3], (height, width, 3))
 
 
+def finite(light: Array) -> Array:
+    # Unlike `maximum`, `fmax` also turns NaN into 0.
+    return np.minimum(np.fmax(light, 0), _BRIGHTEST)
+
+
 def read_linear(path: Path, widest: int | None = None) -> Array:
     try:
         image = bpy.data.images.load(str(path))
@@ -35,7 +40,7 @@ def read_linear(path: Path, widest: int | None = None) -> Array:
             raise SynthrenderError(f"cannot read the picture {path}: it is damaged or not a picture")
         if widest and width > widest:
             image.scale(widest, max(1, height * widest // width))
-        return np.nan_to_num(pixels_of(image)).clip(0, _BRIGHTEST)
+        return finite(pixels_of(image))
     finally:
         bpy.data.images.remove(image)
 

@@ -27,6 +27,8 @@ from synthrender.scene.vectors import Array
 _SENSOR_MM = 36
 _RENDERS_PER_SCENE = 100
 """A persistent scene gathers memory with every render, and gives it back only when it is rebuilt."""
+_DRAW_SHARE = 0.1
+"""What an offscreen draw counts for, since a rebuild makes Eevee load all its shaders again."""
 
 
 class Stage:
@@ -35,9 +37,9 @@ class Stage:
         self._reset()
 
     def _reset(self) -> None:
-        bpy.ops.wm.read_factory_settings(use_empty=True)
-        self._hooked, self._renders = False, 0
         self._viewport: Viewport | None = None
+        bpy.ops.wm.read_factory_settings(use_empty=True)
+        self._hooked, self._renders = False, 0.0
         self.clear()
 
     def clear(self) -> None:
@@ -104,6 +106,7 @@ class Stage:
         # A hook may have set what only a final render heeds.
         if self.setup.engine == "eevee" and OFFSCREEN and not self._hooked:
             self._viewport = self._viewport or Viewport()
+            self._renders += _DRAW_SHARE
             return self._viewport.draw(self.scene)
         # Python cannot reach the render result except through a file.
         path = Path(bpy.app.tempdir) / "render.exr"

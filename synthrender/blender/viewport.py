@@ -6,6 +6,7 @@ import bpy
 import gpu
 import numpy as np
 
+from synthrender.blender.pictures import finite
 from synthrender.scene.vectors import Array
 
 OFFSCREEN = hasattr(gpu, "init")
@@ -25,10 +26,10 @@ class Viewport:
         self._space.region_3d.view_distance = 0
         self._target: Any = None
 
-    def draw(self, scene: Any, scale: int = 1) -> Array:
+    def draw(self, scene: Any) -> Array:
         """Linear light, H×W×3."""
         render, camera = scene.render, scene.camera
-        width, height = render.resolution_x * scale, render.resolution_y * scale
+        width, height = render.resolution_x, render.resolution_y
         if not self._target or (self._target.width, self._target.height) != (width, height):
             self._target = gpu.types.GPUOffScreen(width, height, format="RGBA32F")
         projection = camera.calc_matrix_camera(
@@ -43,4 +44,4 @@ class Viewport:
         pixels = self._target.texture_color.read()
         # In any other shape the buffer reports wrong strides.
         pixels.dimensions = width * height * 4
-        return np.asarray(pixels).reshape(height, width, 4)[::-1, :, :3]
+        return finite(np.asarray(pixels)).reshape(height, width, 4)[::-1, :, :3]

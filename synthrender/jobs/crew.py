@@ -19,7 +19,9 @@ from synthrender.jobs.worker import Worker, WorkerLost
 from synthrender.quality import QUALITIES
 
 _ATTEMPTS = 3
-WORKERS_PER_GPU = 16
+WORKERS_PER_GPU = 8
+_EEVEE_WORKERS = 12
+"""Its workers spend most of their time away from the GPU, and hold less of its memory."""
 _GPU_COMPILE_SECONDS = 1200
 
 
@@ -66,7 +68,8 @@ class Crew:
             self.close()
             raise
         if workers is None and self.hardware.gpus:
-            count = min(count, WORKERS_PER_GPU * self.hardware.gpus)
+            most = _EEVEE_WORKERS if self.hardware.engine == "eevee" else WORKERS_PER_GPU * self.hardware.gpus
+            count = min(count, most)
         self._seats += [_Seat(number, None) for number in range(len(self._seats), count)]
         self.size = len(self._seats)
         self._threads_each = threads or max(1, cpu_count() // self.size)

@@ -54,7 +54,7 @@ class Fitting:
         choices = (self.request[name] for name in ("batch size", "seed", "augmentation"))
         self.batches = Batches(sets, model.size, *choices, model.network.astray)
         groups = [{"params": own, "share": share} for own, share in model.network.groups() if own]
-        self.optimiser = torch.optim.AdamW(groups, weight_decay=0.02, fused=True)
+        self.optimiser = torch.optim.AdamW(groups, weight_decay=0.02, fused=device.type == "cpu" or None)
         if "optimiser" in self.state:
             self.optimiser.load_state_dict(self.state.pop("optimiser"))
 
