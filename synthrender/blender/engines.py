@@ -109,7 +109,7 @@ def _configure_eevee(scene: Any, setup: Setup) -> None:
     eevee.taa_samples = eevee.taa_render_samples = QUALITIES[setup.quality].passes
     # Either would carry something of one picture into the next.
     eevee.use_taa_reprojection = eevee.ray_tracing_options.denoise_temporal = False
-    eevee.gi_cubemap_resolution = eevee.shadow_pool_size = "128"
+    eevee.gi_cubemap_resolution = "128"
     # Screen-space tracing supplies the contact shadows that a sky alone does not cast in Eevee.
     eevee.use_raytracing = True
     eevee.ray_tracing_options.trace_max_roughness = 0

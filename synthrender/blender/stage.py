@@ -151,6 +151,8 @@ class Stage:
         width, height = camera.size
         render, lens = self.scene.render, self.scene.camera.data
         render.resolution_x, render.resolution_y = width, height
+        # Megabytes of the GPU for each worker. Larger pictures need finer shadow maps.
+        self.scene.eevee.shadow_pool_size = "128" if max(camera.size) <= 256 else "512"
         render.pixel_aspect_x, render.pixel_aspect_y = max(fy / fx, 1), max(fx / fy, 1)
         lens.sensor_fit, lens.sensor_width = "HORIZONTAL", _SENSOR_MM
         lens.lens = fx * _SENSOR_MM / width

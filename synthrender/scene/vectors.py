@@ -92,5 +92,5 @@ def heading(azimuth: float, elevation: float = 0) -> Array:
 def vertex_normals(vertices: Array, faces: Array) -> Array:
     a, b, c = (vertices.take(corner, axis=0) for corner in faces.T)
     shape, ones = (len(vertices), len(faces)), np.ones(faces.size, vertices.dtype)
-    touching = sparse.csc_array((ones, faces.ravel(), np.arange(0, faces.size + 1, 3, dtype=faces.dtype)), shape)
+    touching = sparse.csc_array((ones, faces.ravel(), np.arange(0, faces.size + 1, 3, dtype=np.int32)), shape)
     return unit(touching @ cross(b - a, c - a))

@@ -1,9 +1,11 @@
 """A dog's actions through time. A still is a clip of no length."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from synthrender.scene.timeline import pose_weights
 from synthrender.scene.vectors import Array, X, cross, length, mix, ramp, unit
 from synthrender.subjects.dog.gaits import GAITS, ON_THE_SPOT, moving
 from synthrender.subjects.dog.legs import Legs, Wishes
@@ -38,7 +40,7 @@ class Motion:
         self.actions, self.leg, self._lameness = actions, legs.trunk.leg_length, lameness
         gaits = [GAITS.get(action, ON_THE_SPOT) for action in actions]
         self._stances = [moving(rng, GAITS[name]) if name in GAITS else posture(rng, name) for name in actions]
-        self._changes = np.linspace(0, duration, len(actions) + 1)[1:-1]
+        self._weights = partial(pose_weights, poses=len(actions), duration=duration, change_seconds=_CHANGE_SECONDS)
         self._times = np.arange(-3, duration + 3, _TICK)
         weights = self._weights(self._times)
         tempo = np.sqrt(_HOUND_LEG / self.leg) * rng.uniform(0.9, 1.1)
@@ -61,7 +63,7 @@ class Motion:
         return float(np.interp(time, self._times, self._travel))
 
     def at(self, time: float) -> Moment:
-        weights = self._weights(np.array([time]))[0]
+        weights = self._weights(time)
         stance = blend(self._stances, weights)
         steps = [self._step(leg, time) for leg in range(4)]
         paws, swing, effort = (np.array(column) for column in zip(*steps))
@@ -90,10 +92,6 @@ class Motion:
         return Moment(
             self.actions[weights.argmax()], stance, wishes, rise, self.travel(time), 2 * arc.mean() - effort.mean()
         )
-
-    def _weights(self, times: Array) -> Array:
-        begun = ramp(times[:, None], self._changes - _CHANGE_SECONDS / 2, self._changes + _CHANGE_SECONDS / 2)
-        return -np.diff(begun, axis=1, prepend=1, append=0)
 
     def _from_start(self, rates: Array) -> Array:
         total = rates.cumsum() * _TICK

@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 from synthrender.recipe.draw import Draw
 from synthrender.recipe.options import Choice, Option, Range, pick
 from synthrender.scene.rig import Form, Pose
+from synthrender.scene.timeline import pose_weights
 from synthrender.scene.vectors import Array, X, Y, Z, attitude, cross, dot, length, mix, ramp, reject, swing, turn, unit
 from synthrender.subjects.human.anatomy import SIDES, human_rig
 from synthrender.subjects.human.chart import arm_share, down_arm
@@ -179,10 +180,7 @@ def _timeline(own: Draw) -> tuple[list[str], Array]:
             if name != names[-1] and "behind_back" in (name, names[-1]) and "arms_down" not in (name, names[-1])
             else name
         )
-    changes = np.linspace(0, own.duration, len(names) + 1)[1:-1]
-    return names, -np.diff(
-        ramp(own.time, changes - _CHANGE_SECONDS / 2, changes + _CHANGE_SECONDS / 2), prepend=1, append=0
-    )
+    return names, pose_weights(own.time, len(names), own.duration, _CHANGE_SECONDS)
 
 
 def _trunk(own: Draw, form: Form) -> Pose:
