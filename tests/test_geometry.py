@@ -37,6 +37,22 @@ def test_depth_of_a_ball_is_as_calculated(rng):
 
 
 @SEEDS
+def test_layers_lose_no_hit_of_long_or_straddling_shapes(rng):
+    camera = kit.Camera.looking_at((0, -1.5, 0), (0, 0, 0), 80, (40, 30))
+    points = rng.normal(size=(12, 3, 3)).astype(np.float32)
+    mesh = kit.Mesh(points.reshape(-1, 3), np.arange(36).reshape(12, 3))
+    radii = rng.uniform(0.005, 0.1, (12, 3)).astype(np.float32)
+    strands = kit.Strands(0.3 * points, radii, abs(points), points[:, 0])
+    centres = np.mgrid[:40, :30].T.reshape(-1, 2) + 0.5
+    for part, count in ((mesh, 12), (strands, 24)):
+        target = as_target(part, camera)
+        every_ray = np.min([target.depths(np.full(len(centres), n), centres) for n in range(count)], axis=0)
+        assert np.isfinite(every_ray).any()
+        depth = pixel_layers([target], [1], camera, ["depth"])["depth"]
+        np.testing.assert_array_equal(depth.ravel(), every_ray.astype(np.float32))
+
+
+@SEEDS
 def test_a_box_is_tight_even_when_the_frame_cuts_its_subject(rng):
     camera = kit.Camera.looking_at((1.2, 0, 0), (0, 0, 0), 60, (200, 150))
     plank = kit.box((0, 0, 0), (0.2, 6, 0.2)).moved(rng.normal(0, 0.1, 3), attitude(*rng.uniform(0, 180, 3)))

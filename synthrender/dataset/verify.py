@@ -1,8 +1,7 @@
 """Checks every byte of a dataset."""
 
+from collections.abc import Iterable
 from pathlib import Path
-
-from tqdm import tqdm
 
 from synthrender.dataset.manifest import Manifest
 from synthrender.dataset.reader import Dataset
@@ -14,7 +13,13 @@ from synthrender.errors import SynthrenderError
 def faulty_shards(folder: Path, manifest: Manifest, thorough: bool) -> dict[range, str]:
     """A sentence about each faulty shard. Only a thorough check reads the shards through."""
     faults = {}
-    for span in tqdm(stored_spans(folder), "checking", unit="shard", delay=2, leave=False):
+    spans: Iterable[range] = stored_spans(folder)
+    if thorough:
+        # Importing it would take a tenth of the time that `info` needs.
+        from tqdm import tqdm
+
+        spans = tqdm(spans, "checking", unit="shard", delay=2, leave=False)
+    for span in spans:
         path = folder / shard_name(span)
         if fault := content_fault(path, span, manifest) if thorough else length_fault(path):
             faults[span] = f"shard {path} {fault}"

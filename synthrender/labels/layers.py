@@ -1,6 +1,6 @@
 """Mask, depth and normal layers: one ray through each pixel's centre, so edges are never blended."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -8,8 +8,10 @@ from synthrender.labels.targets import Target, nearest
 from synthrender.scene.camera import Camera, Size
 from synthrender.scene.vectors import Array
 
-_BATCH = 1 << 16
+_BATCH = 1 << 14
 """Rays tested at once; it bounds memory at any picture size."""
+_NARROW = 3
+"""Up to this many columns, testing a whole box is quicker than finding each row's span."""
 
 
 def pixel_layers(targets: list[Target], owners: list[int], camera: Camera, wanted: Collection[str]) -> dict[str, Array]:
@@ -32,15 +34,29 @@ def pixel_layers(targets: list[Target], owners: list[int], camera: Camera, wante
 def _rasterise(target: Target, size: Size, depth: Array) -> Array:
     """Lower `depth` where the target is nearer, and return the primitive that shows there (-1 elsewhere)."""
     limit = np.array(size)[:, None]
-    first = np.ceil(target.boxes[:2] - 0.5).clip(0, limit).astype(int)
-    columns, rows = (np.floor(target.boxes[2:] + 0.5).clip(0, limit).astype(int) - first).clip(0)
-    counts = columns * rows
-    ends = counts.cumsum()
+    (left, top), (right, bottom) = _centres_within(target.boxes[:2], target.boxes[2:], 0, limit)
     shown = np.full(len(depth), -1)
-    for start in range(0, counts.sum(), _BATCH):
-        tests = np.arange(start, min(start + _BATCH, ends[-1]))
-        ids = np.searchsorted(ends, tests, side="right")
-        row, column = np.divmod(tests - (ends[ids] - counts[ids]), columns[ids])
-        x, y = first[0, ids] + column, first[1, ids] + row
-        nearest(y * size[0] + x, ids, target.depths(ids, np.stack([x, y], axis=1) + 0.5), depth, shown)
+    for primitives, row in _counted((bottom - top) * (right > left)):
+        rows, starts, stops = top[primitives] + row, left[primitives], right[primitives]
+        wide = np.flatnonzero(stops - starts > _NARROW)
+        spans = target.spans(primitives[wide], rows[wide] + 0.5)
+        starts[wide], stops[wide] = _centres_within(*spans, starts[wide], stops[wide])
+        for lines, column in _counted(stops - starts):
+            ids, x, y = primitives[lines], starts[lines] + column, rows[lines]
+            nearest(y * size[0] + x, ids, target.depths(ids, np.array([x, y]).T + 0.5), depth, shown)
     return shown
+
+
+def _centres_within(low: Array, high: Array, start: Array | int, stop: Array) -> tuple[Array, Array]:
+    """The part of a range of pixels whose centres lie between `low` and `high`."""
+    first = np.ceil(low - 0.5).clip(start, stop)
+    return first.astype(int), np.floor(high + 0.5).clip(first, stop).astype(int)
+
+
+def _counted(counts: Array) -> Iterator[tuple[Array, Array]]:
+    """Every pair of an entry's number and a whole number below its count, in batches."""
+    ends = counts.cumsum()
+    for start in range(0, counts.sum(), _BATCH):
+        places = np.arange(start, min(start + _BATCH, ends[-1]))
+        entries = np.searchsorted(ends, places, side="right")
+        yield entries, places - ends[entries] + counts[entries]

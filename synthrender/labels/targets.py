@@ -8,6 +8,9 @@ from synthrender.scene.camera import FAR, NEAR, Camera
 from synthrender.scene.parts import Mesh, Part, Strands
 from synthrender.scene.vectors import Array, cross, dot, mix, unit, vertex_normals
 
+_SLACK = 1e-3
+"""Pixels added to every bound, so that rounding never loses a hit."""
+
 
 class Triangles:
     def __init__(self, mesh: Mesh, camera: Camera) -> None:
@@ -27,16 +30,28 @@ class Triangles:
         x, y, z = self.clip.T
         ahead, faces = z > NEAR, self.part.faces
         pixels = np.array([x, y]) / np.maximum(z, NEAR)
-        boxes = np.concatenate([pixels - 1e-3, pixels + 1e-3])
+        boxes = np.concatenate([pixels - _SLACK, pixels + _SLACK])
         if ahead.all():
             return boxes, list(faces.T), np.arange(len(faces))
         boxes[:, ~ahead] = np.array([[0, 0, *self.camera.size]]).T
         ids = np.flatnonzero(ahead[faces[:, 0]] | ahead[faces[:, 1]] | ahead[faces[:, 2]])
         return boxes, list(faces[ids].T), ids
 
+    def spans(self, ids: Array, rows: Array) -> tuple[Array, Array]:
+        """Bounds on the x at which a ray of each height can hit its triangle."""
+        corners = self.clip[self.part.faces[ids].T]
+        # The planes through the camera and each edge, which serve for corners behind the camera too.
+        planes = cross(corners[[1, 2, 0]], corners[[2, 0, 1]])
+        planes *= np.sign(dot(planes[0], corners[0]))[:, None]
+        slope, rest = planes[..., 0], planes[..., 1] * rows + planes[..., 2] + _SLACK * abs(planes[..., :2]).sum(-1)
+        with np.errstate(all="ignore"):
+            edges = -rest / slope
+        low = np.where(slope > 0, edges, np.where((slope == 0) & (rest < 0), np.inf, -np.inf))
+        return low.max(axis=0), np.where(slope < 0, edges, np.inf).min(axis=0)
+
     def _blend(self, ids: Array, pixels: Array) -> tuple[Array, Array]:
         """Barycentric weights where each pixel's ray meets its triangle's plane, and the corners' depths."""
-        x, y, z = self.clip.T[:, self.part.faces[ids].T]
+        x, y, z = self.clip.T.take(self.part.faces.take(ids, axis=0).T, axis=1)
         x, y = x - pixels[:, 0] * z, y - pixels[:, 1] * z
         areas = x[[1, 2, 0]] * y[[2, 0, 1]] - x[[2, 0, 1]] * y[[1, 2, 0]]
         with np.errstate(all="ignore"):
@@ -86,8 +101,19 @@ class Ribbons:
         ids = np.flatnonzero(ahead[self.starts] & ahead[self.starts + 1])
         return np.concatenate([pixels - radii, pixels + radii]), [self.starts[ids], self.starts[ids] + 1], ids
 
+    def _ends(self, ids: Array) -> tuple[Array, Array]:
+        starts = self.starts[ids]
+        return self._screen.take(starts, axis=1), self._screen.take(starts + 1, axis=1)
+
+    def spans(self, ids: Array, rows: Array) -> tuple[Array, Array]:
+        a, b = self._ends(ids)
+        radius, rise = np.maximum(a[2], b[2]) + _SLACK, b[1] - a[1]
+        shares = (rows + np.array([-radius, radius]) - a[1]) / np.where(abs(rise) < 1e-9, 1e-9, rise)
+        crossings = mix(a[0], b[0], shares.clip(0, 1))
+        return crossings.min(axis=0) - radius, crossings.max(axis=0) + radius
+
     def depths(self, ids: Array, pixels: Array) -> Array:
-        a, b = self._screen[:, self.starts[ids]], self._screen[:, self.starts[ids] + 1]
+        a, b = self._ends(ids)
         along, offset = b[:2] - a[:2], pixels.T - a[:2]
         share = np.clip((along * offset).sum(0) / ((along**2).sum(0) + 1e-12), 0, 1)
         hit = ((offset - along * share) ** 2).sum(0) <= mix(a[2], b[2], share) ** 2
