@@ -22,7 +22,7 @@ from synthrender.quality import QUALITIES
 from synthrender.scene.film import develop
 from synthrender.scene.scene import Film
 
-_CONVERGED_SAMPLES = 128
+_CONVERGED_SAMPLES, _MOST_SAMPLES = 64, 12
 
 
 class PlainLoop(Stage):
@@ -77,6 +77,8 @@ class BlenderProc(Stage):
         self.bproc.renderer.set_light_bounces(diffuse_bounces=bounces, glossy_bounces=bounces, max_bounces=bounces)
         self.bproc.renderer.set_max_amount_of_samples(self.samples)
         self.scene.cycles_curves.subdivisions = 0
+        # With it, Blender 4.5 shows an earlier scene's textures.
+        self.scene.render.use_persistent_data = False
 
     def render(self):
         self.bproc.renderer.set_output_format("OPEN_EXR", 32)
@@ -114,6 +116,8 @@ def measure(rival, recipe, seed, quality, compared, timed, count, target=None):
     loop.samples, tried = 1, {}
     while tried.setdefault(loop.samples, psnr(loop, scenes, converged)) < target:
         loop.samples += 1
+        if loop.samples > _MOST_SAMPLES:
+            sys.exit(f"{rival} does not reach {target:.1f} dB: {tried}")
 
     # The rival is not charged for starting up, for drawing the scenes or for labels.
     seconds = 0
