@@ -126,7 +126,7 @@ def on_dataset(folder, count):
 
 def show(name, count, *actions):
     times = [action and seconds(action) for action in actions]
-    rate = f"{count / next(filter(None, times)):,.4g}" if count > 1 else ""
+    rate = f"{count / next(filter(None, times)):,.2f}" if count > 1 else ""
     click.echo(
         f"| {name} | {count if count > 1 else ''} | {' | '.join(f'{t:.2f}' if t else '' for t in times)} | {rate} |"
     )
