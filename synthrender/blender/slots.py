@@ -103,5 +103,5 @@ class Slot:
 
     def _set(self, name: str, kind: str, domain: str, values: ArrayLike) -> None:
         attribute = self.data.attributes.get(name) or self.data.attributes.new(name, kind, domain)
-        flat = np.ascontiguousarray(values, {"INT": np.int32, "BOOLEAN": bool}.get(kind, np.float32)).ravel()
+        flat: Array = np.ascontiguousarray(values, {"INT": np.int32, "BOOLEAN": bool}.get(kind, np.float32)).ravel()
         attribute.data.foreach_set(_ATTRIBUTE_FIELDS[kind], flat)

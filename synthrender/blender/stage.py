@@ -74,8 +74,8 @@ class Stage:
         named = [*(named if parts is None else ()), *(("prop", prop) for prop in props)]
         self._show_parts([(name, _in_view(part, scene.camera) if tuned else part) for name, part in named])
         if tuned and self.setup.engine == "cycles" and not scene.hook:
-            for slot in (slot for variant, pool in self._pools.items() if variant.strands for slot in pool):
-                slot.keep_apart()
+            for strands in chain.from_iterable(pool for variant, pool in self._pools.items() if variant.strands):
+                strands.keep_apart()
         for kind, slots in self._lights.items():
             for slot, light in zip_longest(slots, (light for light in scene.lights if lit and light.kind == kind)):
                 slot.show(light)

@@ -66,7 +66,7 @@ def grow(
     """`lengths`, which `scale` multiplies, and the `coat`'s colours are given for each root."""
     locks, count = roots.locks, len(roots.locks)
     # One double among them would widen every array below.
-    style, scale, coat = Style(*(np.asarray(each, np.float32) for each in style)), float(scale), by_axis(coat)
+    style, scale, coat = Style._make(np.asarray(each, np.float32) for each in style), float(scale), by_axis(coat)
     chance = by_axis(rng.standard_normal((count, 8), np.float32))
     of_lock = chance.T.take(locks, axis=1).T
     longest = float(np.percentile(lengths, 85))

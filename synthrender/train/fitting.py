@@ -51,8 +51,8 @@ class Fitting:
     ) -> None:
         self.model, self.val, self.course, self.device, self.progress = model.to(device), val, course, device, progress
         self.state, self.request = model.training, model.training["request"]
-        choices = (self.request[name] for name in ("batch size", "seed", "augmentation"))
-        self.batches = Batches(sets, model.size, *choices, model.network.astray)
+        batch_size, seed, augment = (self.request[name] for name in ("batch size", "seed", "augmentation"))
+        self.batches = Batches(sets, model.size, batch_size, seed, augment, model.network.astray)
         groups = [{"params": own, "share": share} for own, share in model.network.groups() if own]
         self.optimiser = torch.optim.AdamW(groups, weight_decay=0.02, fused=device.type == "cpu" or None)
         if "optimiser" in self.state:

@@ -18,7 +18,7 @@ _TICK = Fraction(1, 90_000)
 class Video:
     def __init__(self, container: Any) -> None:
         self._container, self._stream = container, container.streams.video[0]
-        self._stream.thread_type = "AUTO"
+        self._stream.codec_context.thread_type = "AUTO"
         self.rate = self._stream.average_rate or self._stream.guessed_rate or Fraction(25)
         self.count = self._stream.frames or None
 
@@ -56,12 +56,12 @@ class Recorder:
         self._converter, self._started = VideoReformatter(), False
 
     def add(self, picture: Image.Image, time: float) -> None:
-        stream = self._stream
+        stream, codec = self._stream, self._stream.codec_context
         if not self._started:
             # The format needs even sides.
-            stream.width, stream.height, self._started = *(side + side % 2 for side in picture.size), True
+            codec.width, codec.height, self._started = *(side + side % 2 for side in picture.size), True
         frame = av.VideoFrame.from_bytes(picture.convert("RGBA").tobytes(), *picture.size)
-        frame = self._converter.reformat(frame, stream.width, stream.height, "yuv420p")
+        frame = self._converter.reformat(frame, codec.width, codec.height, "yuv420p")
         frame.pts, frame.time_base = round(time / _TICK), _TICK
         self._container.mux(stream.encode(frame))
 
