@@ -45,6 +45,12 @@ def test_loader_processes_can_share_an_open_dataset(dogs, method):
         assert pool.map(total, [dataset] * 4) == [expected] * 4
 
 
+@pytest.mark.parametrize(("count", "step"), [(None, 1), (5, 1), (7, 3), (99, 9), (1, 2)])
+def test_a_column_equals_its_samples(dogs, count, step):
+    dataset = synthrender.open(dogs)
+    assert dataset.column("index", count, step).tolist() == list(range(10))[:count:step]
+
+
 def test_reading_imports_neither_blender_nor_scipy(dogs):
     code = f"import sys, synthrender as s; s.open({str(dogs)!r})[0].image; print({{'bpy', 'scipy'}} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

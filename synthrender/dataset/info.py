@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from synthrender.dataset.reader import Dataset
 from synthrender.dataset.verify import faulty_shards, refuse
@@ -32,18 +33,19 @@ def describe(dataset: Dataset) -> str:
     }
     settings = {name: "auto" if value is None else json.dumps(value) for name, value in manifest.settings.items()}
     sections = [_table(facts), "Settings\n" + _table(settings, "  ")]
-    if samples := dataset[: _SURVEYED * manifest.settings["frames"] : manifest.settings["frames"]]:
-        sections.append(f"Coverage of the first {len(samples)} scenes\n" + _table(_coverage(samples), "  "))
+    if len(dataset):
+        frames = manifest.settings["frames"]
+        columns = [dataset.column(name, _SURVEYED * frames, frames) for name in ("params", "subject_id", "visibility")]
+        sections.append(f"Coverage of the first {len(columns[0])} scenes\n" + _table(_coverage(*columns), "  "))
     return "\n\n".join(sections)
 
 
-def _coverage(samples: list[Any]) -> dict[str, str]:
+def _coverage(params: NDArray[Any], ids: NDArray[Any], visibility: NDArray[Any]) -> dict[str, str]:
     values = defaultdict(list)
-    for sample in samples:
-        for name, value in _leaves(sample.params):
+    for text in params:
+        for name, value in _leaves(json.loads(text)):
             values[name].append(value)
-    ids = np.array([sample.subject_id for sample in samples])
-    visibility = np.array([sample.visibility for sample in samples])[ids >= 0]
+    visibility = visibility[ids >= 0]
     shares = np.bincount(visibility.ravel(), minlength=3) / max(visibility.size, 1)
     coverage = {
         "individuals": str(len(np.unique(ids[ids >= 0]))),

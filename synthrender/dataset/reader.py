@@ -83,14 +83,13 @@ class Dataset(Sequence[Sample]):
         """Each stored sample's index, without opening a shard."""
         return (index for span, row in self._shards for index in span[row:])
 
-    def column(self, name: str, count: int | None = None) -> NDArray[Any]:
-        """One label of the first `count` samples, or of all, far quicker than sample by sample."""
-        pieces = [
-            _Row(self, span, slice(row, None))[name]
-            for position, (span, row) in zip(self._positions, self._shards)
-            if count is None or position < count
-        ]
-        return np.concatenate(pieces)[:count]
+    def column(self, name: str, count: int | None = None, step: int = 1) -> NDArray[Any]:
+        """One label of the samples `[:count:step]`, far quicker than sample by sample."""
+        stop, pieces = len(self) if count is None else count, []
+        for position, (span, row) in zip(self._positions, self._shards):
+            if rows := range(row + -position % step, min(row + stop - position, len(span)), step):
+                pieces.append(_Row(self, span, slice(rows.start, rows.stop, step))[name])
+        return np.concatenate(pieces)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_process": None, "_open": None}
