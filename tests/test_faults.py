@@ -93,7 +93,8 @@ def test_fifty_kills_at_random_moments(tmp_path):
         process = subprocess.Popen(command(*RENDER, "-n", count, "-o", tmp_path / "set"), stderr=subprocess.DEVNULL)
         parent, seen = psutil.Process(process.pid), []
         # A third of the kills come during start-up, and the rest while shards are being written.
-        while not parent.children() or (attempt % 3 and len(list((tmp_path / "set").glob("*.h5"))) == stored):
+        # One child alone may be the `uname` that an import runs.
+        while len(parent.children()) < 2 or (attempt % 3 and len(list((tmp_path / "set").glob("*.h5"))) == stored):
             assert process.poll() is None
             time.sleep(0.01)
         for victim in ("a worker", "the parent"):
