@@ -20,13 +20,13 @@ def _sided(pairs: dict[str, str], left: str, right: str) -> dict[str, str]:
 
 
 # Matched by where each set's labellers put a point, not by its name: AP-10K's "knee" is on the hock.
-_AP10K = {
+AP10K = {
     **_sided({"eye": "eye"}, "left", "right"),
     **{"nose": "nose", "neck": "", "root_of_tail": "tail_root"},
     **_sided({"shoulder": "elbow", "elbow": "carpus", "front_paw": "front_paw"}, "left", "right"),
     **_sided({"hip": "stifle", "knee": "hock", "back_paw": "rear_paw"}, "left", "right"),
 }
-_ANIMAL_POSE = {
+ANIMAL_POSE = {
     **_sided({"Eye": "eye"}, "L", "R"),
     **_sided({"EarBase": "ear_base"}, "L", "R"),
     **{"Nose": "nose", "Throat": "throat", "TailBase": "tail_root", "Withers": "withers"},
@@ -56,7 +56,7 @@ def renamed(own: Skeleton, name: str | None) -> Skeleton:
         raise unknown("skeleton", name, SKELETONS)
     if own.names[24:] != ["mid_back"]:
         raise SynthrenderError(f"the skeleton {name} is for datasets with the dog's landmarks")
-    matches = {"ap10k": _AP10K, "animalpose": _ANIMAL_POSE}.get(name) or {each: each for each in own.names[:24]}
+    matches = {"ap10k": AP10K, "animalpose": ANIMAL_POSE}.get(name) or {each: each for each in own.names[:24]}
     sources = [own.names.index(source) if source else -1 for source in matches.values()]
     flip = [sources.index(own.flip[source]) if source >= 0 else place for place, source in enumerate(sources)]
     return Skeleton(list(matches), sources, [[a, b] for chain in _CHAINS[name] for a, b in zip(chain, chain[1:])], flip)
