@@ -1,55 +1,78 @@
 """A worker process's main loop: pickled calls arrive on standard input, and answers leave on standard output."""
 
+import io
 import os
 import pickle
-import queue
 import shutil
 import sys
 import threading
+import time
 import traceback
 from contextlib import suppress
-from typing import BinaryIO, NoReturn
+from pathlib import Path
+from typing import Any, NoReturn
 
 from synthrender.errors import SynthrenderError
 
 READY = b"synthrender worker ready\n"
 
 
-def serve(scratch: str) -> NoReturn:
+def serve(scratch: str, parent: int) -> NoReturn:
     calls, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    # From here on, all that Blender or a recipe prints goes to the log.
+    # From here on, all that Blender or a recipe prints goes to the log, and neither can read the calls.
     os.dup2(2, 1)
-    answers.write(READY)
-    answers.flush()
-    inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(calls, inbox, scratch), daemon=True).start()
+    with open(os.devnull) as nothing:
+        os.dup2(nothing.fileno(), 0)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    threading.Thread(target=_leave_with, args=(parent, scratch), daemon=True).start()
 
     from synthrender.jobs.tasks import Tasks
 
     tasks = Tasks()
-    while True:
-        message = inbox.get()
-        try:
-            name, arguments = pickle.loads(message)
-            answer = ("done", getattr(tasks, name)(*arguments))
-        except SynthrenderError as error:
-            answer = ("refused", str(error))
-        except Exception as error:
-            traceback.print_exc()
-            answer = ("failed", f"{type(error).__name__}: {' '.join(str(error).split())}")
-        sys.stdout.flush()
-        try:
-            pickle.dump(answer, answers)
-            answers.flush()
-        except BrokenPipeError:
-            _leave(scratch)
-
-
-def _listen(calls: BinaryIO, inbox: "queue.SimpleQueue[bytes]", scratch: str) -> None:
-    """The pipe closes however the parent dies, so no worker outlives it."""
-    with suppress(EOFError, pickle.UnpicklingError):
+    with suppress(EOFError, OSError, pickle.UnpicklingError):
+        answers.write(READY)
         while True:
-            inbox.put(pickle.load(calls))
+            answers.flush()
+            message = pickle.load(calls)
+            # The log holds one call's output. Windows has no append mode that a child inherits, hence the seek.
+            os.ftruncate(2, 0)
+            os.lseek(2, 0, os.SEEK_SET)
+            pickle.dump(_answer(tasks, message), answers)
+    _leave(scratch)
+
+
+def _answer(tasks: object, message: bytes) -> tuple[str, Any]:
+    try:
+        name, arguments = pickle.loads(message)
+        return "done", getattr(tasks, name)(*arguments)
+    except SynthrenderError as error:
+        return "refused", str(error)
+    except Exception as error:
+        traceback.print_exc()
+        unloadable = isinstance(error, ImportError) and Path(error.path or "").parent.name == "bpy"
+        outcome = "no blender" if unloadable and "bpy" not in sys.modules else "failed"
+        return outcome, f"{type(error).__name__}: {' '.join(str(error).split())}"
+    finally:
+        sys.stdout.flush()
+
+
+def _leave_with(parent: int, scratch: str) -> NoReturn:
+    """Ends even a busy worker, however its parent dies.
+
+    It must not wait on the pipe: on Windows a pending read blocks every DLL that looks at standard input as it loads.
+    """
+    if sys.platform == "win32":
+        import psutil
+
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(parent).wait()
+    else:
+        # An orphan is given another parent. One that starts as an orphan finds its pipe closed.
+        first = os.getppid()
+        while os.getppid() == first:
+            time.sleep(0.2)
     _leave(scratch)
 
 

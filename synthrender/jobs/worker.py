@@ -48,33 +48,33 @@ class Worker:
     def __init__(self, environment: dict[str, str] | None = None, scratch: Path | None = None) -> None:
         require_blender()
         self._scratch = tempfile.mkdtemp(prefix="synthrender-", dir=scratch)
-        self._log = Path(self._scratch, "log")
+        self._log = tempfile.TemporaryFile(dir=scratch, buffering=0)  # noqa: SIM115
         self._ready = self._overdue = False
         start = (
-            f"import sys; sys.path[:] = {[str(entry) for entry in sys.path]!r}; "
-            f"from synthrender.jobs.serve import serve; serve({self._scratch!r})"
+            f"import sys; sys.path[:] = {[str(entry) for entry in sys.path]!a}; "
+            f"from synthrender.jobs.serve import serve; serve({self._scratch!a}, {os.getpid()})"
         )
         blender = blender_executable()
         command = [blender, "-b", "--factory-startup", "--python-expr"] if blender else [sys.executable, "-c"]
         # Workers fill the cores between them, so NumPy's own threads would only compete.
-        own = {"TMPDIR": self._scratch, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **(environment or {})}
-        with self._log.open("ab") as log:
-            self._process: Any = subprocess.Popen(
-                [*command, start],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                env={**os.environ, **own},
-                start_new_session=True,
-            )
+        own = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **(environment or {})}
+        self._process: Any = subprocess.Popen(
+            [*command, start],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            env={**os.environ, **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self._scratch), **own},
+            # Ctrl-C is for the parent alone. Each system heeds one of these.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
 
     def call(self, name: str, *arguments: Any, timeout: float = 600) -> Any:
         message = cloudpickle.dumps((name, arguments))
-        alarm = threading.Timer(timeout, self._give_up)
+        alarm = threading.Timer(min(timeout, threading.TIMEOUT_MAX), self._give_up)
         alarm.daemon = True
         alarm.start()
         try:
-            os.truncate(self._log, 0) if self._ready else None
             # A Blender executable prints its banner first.
             self._ready = self._ready or any(line.endswith(READY) for line in self._process.stdout)
             pickle.dump(message, self._process.stdin)
@@ -86,8 +86,9 @@ class Worker:
             alarm.cancel()
         if outcome == "done":
             return value
-        if "cannot open shared object file" in value:
-            raise SynthrenderError(f"Blender cannot start ({value}); on Debian or Ubuntu, install {SYSTEM_LIBRARIES}")
+        if outcome == "no blender":
+            advice = f"; on Debian or Ubuntu, install {SYSTEM_LIBRARIES}" if "shared object file" in value else ""
+            raise SynthrenderError(f"Blender cannot start ({value}){advice}")
         raise (SynthrenderError if outcome == "refused" else WorkerLost)(value)
 
     def kill(self) -> None:
@@ -96,9 +97,9 @@ class Worker:
     def close(self) -> None:
         self.kill()
         self._process.wait()
-        for pipe in (self._process.stdin, self._process.stdout):
+        for file in (self._process.stdin, self._process.stdout, self._log):
             with suppress(OSError):
-                pipe.close()
+                file.close()
         shutil.rmtree(self._scratch, ignore_errors=True)
 
     def __enter__(self) -> Self:
@@ -115,6 +116,7 @@ class Worker:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(2)
         said = ""
-        with suppress(OSError, IndexError):
-            said = ": " + self._log.read_text(errors="replace").strip().splitlines()[-1]
+        with suppress(OSError, ValueError, IndexError):
+            self._log.seek(0)
+            said = ": " + self._log.read().decode(errors="replace").strip().splitlines()[-1]
         return f"Blender crashed (status {self._process.returncode}){said}"
