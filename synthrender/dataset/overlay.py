@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-_SIDE_COLORS = {"left": "#ff8c1a", "right": "#19c8ff"}
-_MIDLINE_COLOR = "#b6ff4d"
+from synthrender.sides import Sides
+
+_SIDE_COLORS = {"left": "#ff8c1a", "right": "#19c8ff", "": "#b6ff4d"}
 
 
 def draw_landmarks(
@@ -17,13 +19,14 @@ def draw_landmarks(
     edges: Sequence[Sequence[int]],
     landmarks: NDArray[Any],
     visibility: NDArray[Any],
+    pairs: Sequence[Sequence[str]] = (),
 ) -> None:
-    """`landmarks` are S×K×2. Those of visibility 2 are solid, those of 1 hollow."""
+    """`landmarks` are S×K×2. Those of visibility 2 are solid, those of 1 hollow. `pairs` are the stated ones."""
     # Pillow draws without antialiasing, which shows only in small pictures.
     zoom = 3 if max(picture.size) <= 512 else 1
     overlay = Image.new("RGBA", (picture.width * zoom, picture.height * zoom))
     pen = ImageDraw.Draw(overlay)
-    colors = [_SIDE_COLORS.get(name.split("_")[0], _MIDLINE_COLOR) for name in names]
+    colors = _colors(tuple(names), tuple(map(tuple, pairs)))
     stroke = zoom * math.sqrt(max(picture.size) / 256)
     radius, rim = stroke * (2.2 if len(names) < 40 else 1.5), max(round(0.6 * stroke), 1)
     for points, seen in zip(landmarks * zoom - 0.5, visibility):
@@ -36,3 +39,8 @@ def draw_landmarks(
                 pen.circle(point, radius, color if flag == 2 else None, "black" if flag == 2 else color + "b0", rim)
     overlay = overlay.reduce(zoom) if zoom > 1 else overlay
     picture.paste(overlay, mask=overlay)
+
+
+@lru_cache(maxsize=4)
+def _colors(names: tuple[str, ...], pairs: tuple[tuple[str, ...], ...]) -> list[str]:
+    return [_SIDE_COLORS[side] for side in Sides.of(names, pairs).side]

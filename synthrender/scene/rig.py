@@ -1,6 +1,6 @@
 """The one rig type: a mesh with shape keys, a skeleton, skinning weights and landmarks."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,23 +10,32 @@ from scipy import sparse
 
 from synthrender.errors import unknown
 from synthrender.scene.vectors import Array, vertex_normals
+from synthrender.sides import Sides
 
 
 @dataclass(frozen=True)
 class LandmarkSet:
     names: tuple[str, ...]
     edges: tuple[tuple[int, int], ...] = ()
+    pairs: tuple[tuple[str, str], ...] = ()
+    """(left, right) names that are stated, where their spelling does not tell."""
 
     @classmethod
-    def from_chains(cls, names: list[str], chains: list[list[str]]) -> "LandmarkSet":
-        pairs = [pair for chain in chains for pair in zip(chain, chain[1:])]
-        return cls(tuple(names), tuple((names.index(a), names.index(b)) for a, b in pairs))
+    def from_chains(
+        cls, names: list[str], chains: list[list[str]], pairs: Iterable[Sequence[str]] = ()
+    ) -> "LandmarkSet":
+        edges = tuple((names.index(a), names.index(b)) for chain in chains for a, b in zip(chain, chain[1:]))
+        Sides.of(names, pairs := list(pairs))  # Refuses bad pairs now, not when they are first used.
+        return cls(tuple(names), edges, tuple((left, right) for left, right in pairs))
+
+    @cached_property
+    def sides(self) -> Sides:
+        return Sides.of(self.names, self.pairs)
 
     @property
     def flip(self) -> list[int]:
         """Each landmark's number after the image is mirrored."""
-        twins = ["_".join({"left": "right", "right": "left"}.get(w, w) for w in n.split("_")) for n in self.names]
-        return [self.names.index(twin) if twin in self.names else own for own, twin in enumerate(twins)]
+        return list(self.sides.flip)
 
 
 @dataclass(frozen=True, eq=False)
