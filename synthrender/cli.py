@@ -1,7 +1,6 @@
 """The command line. Each command imports what it needs, so that help comes at once."""
 
 import os
-import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ import click
 from synthrender import __version__, detector_commands, limits
 from synthrender.errors import SynthrenderError
 from synthrender.quality import QUALITIES
+from synthrender.stopping import Stopper
 
 PATH = click.Path(path_type=Path, readable=False)
 
@@ -152,20 +152,31 @@ for command in detector_commands.COMMANDS:
     commands.add_command(command)
 
 
-class _Stopped(BaseException):
-    pass
-
-
-def _stop(number: int, _: object) -> NoReturn:
-    for each in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(each, signal.SIG_IGN)
-    raise _Stopped(number)
-
-
 def _run(arguments: Sequence[str] | None) -> int:
-    signal.signal(signal.SIGINT, _stop)
-    signal.signal(signal.SIGTERM, _stop)
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    stopper = Stopper()
+    notes: list[str] = []
+    try:
+        with stopper:
+            status = _outcome(arguments)
+    except BaseException as error:
+        # A library may have turned the stop into an error of its own.
+        if stopper.signal is None:
+            raise
+        notes = getattr(error, "__notes__", None) or _advice(sys.argv[1:] if arguments is None else arguments)
+    if stopper.signal is None:
+        return status
+    click.echo(" ".join(["Stopped.", *notes]), err=True)
+    return 128 + stopper.signal
+
+
+def _advice(arguments: Sequence[str]) -> list[str]:
+    """Only these two go on from where they were, and --overwrite would start again."""
+    resumes = arguments and arguments[0] in ("render", "train") and "--overwrite" not in arguments
+    return ["Run the same command again to finish."] if resumes else []
+
+
+def _outcome(arguments: Sequence[str] | None) -> int:
     try:
         return commands.main(arguments, "synthrender", standalone_mode=False) or 0
     except click.exceptions.NoArgsIsHelpError as error:
@@ -178,8 +189,6 @@ def _run(arguments: Sequence[str] | None) -> int:
         if (error.name or "").partition(".")[0] not in detector_commands.LIBRARIES:
             raise
         message, status = f"Error: {error.name} is missing; in synthrender's folder, run: pip install '.[train]'", 1
-    except _Stopped as stop:
-        message, status = "Stopped. Run the same command again to finish.", 128 + stop.args[0]
     click.echo(message, err=True)
     return status
 
