@@ -5,9 +5,9 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from synthrender.dataset.drafting import drafting
 from synthrender.dataset.exports.skeletons import Skeleton, renamed
 from synthrender.dataset.exports.source import Source
-from synthrender.dataset.files import drafting
 from synthrender.dataset.reader import open_dataset
 from synthrender.dataset.verify import faulty_shards, refuse
 from synthrender.errors import SynthrenderError, unknown

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
-from synthrender.dataset.files import publish
+from synthrender.dataset.files import publish_own, require_replaceable
 from synthrender.dataset.overlay import draw_landmarks
 from synthrender.dataset.reader import Dataset
 from synthrender.dataset.sample import Sample
@@ -25,6 +25,7 @@ def preview(dataset: Dataset, path: Path, start: int, count: int | None, tile: i
         raise unknown("picture type", suffix, _STILL + _MOVING)
     if start >= len(dataset):
         raise SynthrenderError(f"{dataset.folder} holds {len(dataset)} samples, so there is none at {start}")
+    require_replaceable(path)
     first = dataset[start]
     if suffix in _MOVING:
         clip = takewhile(lambda s: s.clip == first.clip, map(dataset.__getitem__, range(start, len(dataset))))
@@ -40,7 +41,7 @@ def preview(dataset: Dataset, path: Path, start: int, count: int | None, tile: i
         tiles[0].save(file, kind, save_all=True, append_images=tiles[1:], duration=duration, loop=0)
     else:
         _sheet(tiles).save(file, kind, quality=90)
-    publish(path, file.getbuffer())
+    publish_own(path, file.getbuffer())
 
 
 def _sheet(tiles: list[Image.Image]) -> Image.Image:

@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from synthrender.checks import whole
-from synthrender.dataset.files import publish
+from synthrender.dataset.files import publish_own, require_replaceable
 from synthrender.dataset.manifest import Manifest
 from synthrender.errors import SynthrenderError
 from synthrender.jobs.folder import require_same
@@ -18,6 +18,7 @@ def save_blend(folder: Path, index: int, path: Path, recipe: str | None) -> None
     whole("the index", index, 0, manifest.count - 1)
     if path.suffix.lower() != ".blend":
         raise SynthrenderError(f"the output must end in .blend, which {path} does not")
+    require_replaceable(path)
     # A dataset may come from anyone, so it never names code to run.
     if recipe is None and manifest.recipe not in shipped():
         raise SynthrenderError(f"{folder} was made by the recipe {manifest.recipe}; give its file with --recipe")
@@ -28,4 +29,4 @@ def save_blend(folder: Path, index: int, path: Path, recipe: str | None) -> None
         worker.call("load", job)
         worker.call("open_stage", manifest.engine, 0, None)
         worker.call("save_blend", index, Path(scratch, "scene.blend"))
-        publish(path, Path(scratch, "scene.blend").read_bytes())
+        publish_own(path, Path(scratch, "scene.blend").read_bytes())

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 from tqdm import tqdm
 
-from synthrender.dataset.files import drafting
+from synthrender.dataset.drafting import drafting
 from synthrender.dataset.overlay import draw_landmarks
 from synthrender.errors import SynthrenderError
 from synthrender.recipe.pictures import PHOTOS, find_pictures, read_photo
