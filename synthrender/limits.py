@@ -5,7 +5,8 @@ ENGINES = ("auto", "cycles", "eevee")
 DEVICES = ("auto", "cpu", "gpu")
 FORMATS = ("coco", "yolo", "sleap", "deeplabcut")
 MODELS = ("dino", "hourglass2", "hourglass8", "arsynth", "maskrcnn")
-LAYERS = ("mask", "depth", "normal", "joints")
+LAYERS = {"mask": "mask", "depth": "depth", "normal": "normal", "joints": "joints_3d"}
+"""Each with its dataset in a shard."""
 
 MAX_COUNT = 100_000_000
 MAX_SEED = 2**63 - 1

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ class Manifest:
     quality: str
     layers: list[str]
     sources: dict[str, str]
-    """A digest of each thing that samples are made from: the recipe, the sampling code, each asset."""
+    """What samples are made from: synthrender's version, each generator's revision, and digests of users' files."""
     engine: str
     count: int
     shard_size: int
@@ -32,6 +32,8 @@ class Manifest:
     flip: list[int]
     joint_names: list[str]
     joint_parents: list[int]
+    pairs: list[list[str]] = field(default_factory=list)
+    """The left and right landmarks that the recipe stated, whatever their spelling."""
     format_version: int = FORMAT_VERSION
 
     @property

@@ -4,8 +4,8 @@ import operator
 import os
 import warnings
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, overload
 
@@ -14,12 +14,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from synthrender.dataset.manifest import Manifest
+from synthrender.dataset.opening import Replaced, open_shard
 from synthrender.dataset.sample import Sample
 from synthrender.dataset.shard import identity_fault, length_fault
 from synthrender.dataset.spans import describe, gaps, shard_name, stored_spans
 from synthrender.errors import SynthrenderError
+from synthrender.sides import Sides
 
-_OPEN_SHARDS = 128
+_KNOWN_SHARDS = 256
+"""HDF5 keeps the layout of this many in memory."""
 
 
 class IncompleteDataset(UserWarning):
@@ -32,11 +35,10 @@ class Dataset(Sequence[Sample]):
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder).expanduser().absolute()
         self.manifest = Manifest.read(self.folder)
-        self.landmark_names, self.edges, self.flip = (
-            self.manifest.landmark_names,
-            self.manifest.edges,
-            self.manifest.flip,
-        )
+        self.landmark_names, self.edges = self.manifest.landmark_names, self.manifest.edges
+        self.joint_names, self.joint_parents = self.manifest.joint_names, self.manifest.joint_parents
+        self.sides = Sides.of(self.landmark_names, self.manifest.pairs)
+        self.flip = self.sides.flip
         self.spans = stored_spans(self.folder)
         self.missing = gaps(self.spans, self.manifest.count)
         # Per shard that adds samples: the position of the first that it adds, its span, and that sample's row.
@@ -50,7 +52,6 @@ class Dataset(Sequence[Sample]):
                 self._shards.append((span, first - span.start))
                 self._length += span.stop - first
                 reached = span.stop
-        self._process: int | None = None
 
     @property
     def shortfall(self) -> str | None:
@@ -92,25 +93,25 @@ class Dataset(Sequence[Sample]):
         return np.concatenate(pieces)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_process": None, "_open": None}
+        return {name: value for name, value in vars(self).items() if name != "shard"}
 
-    def shard(self, span: range) -> "_Shard":
-        if self._process != os.getpid():
-            folder, manifest = self.folder, self.manifest
-            self._open = lru_cache(_OPEN_SHARDS)(lambda span: _Shard(folder / shard_name(span), span, manifest))
-            self._process = os.getpid()
-        return self._open(span)
+    @cached_property
+    def shard(self) -> Callable[[range], "_Shard"]:
+        folder, manifest = self.folder, self.manifest
+        return lru_cache(_KNOWN_SHARDS)(lambda span: _Shard(folder / shard_name(span), span, manifest))
 
 
 class _Shard:
     def __init__(self, path: Path, span: range, manifest: Manifest) -> None:
-        # With its own driver, the file can also be opened by plain h5py, whose locking would otherwise clash.
-        self.file = h5py.File(path, driver="stdio", locking=False, rdcc_nbytes=0)
+        self.file = open_shard(path)
         if fault := identity_fault(self.file, span, manifest):
             raise SynthrenderError(f"shard {path} {fault}")
         self.columns: dict[str, h5py.Dataset | None] = dict.fromkeys(self.file)
 
     def read(self, name: str, row: int | slice) -> Any:
+        """None if the shard has no such column."""
+        if name not in self.columns:
+            return None
         column = self.columns[name]
         if column is None:
             column = self.columns[name] = self.file[name]
@@ -123,14 +124,18 @@ class _Row(Mapping[str, Any]):
 
     def __getitem__(self, name: str) -> Any:
         try:
-            shard = self.dataset.shard(self.span)
-            if name in shard.columns:
-                return shard.read(name, self.row)
+            try:
+                value = self.dataset.shard(self.span).read(name, self.row)
+            except Replaced:
+                del self.dataset.shard
+                value = self.dataset.shard(self.span).read(name, self.row)
         except (OSError, KeyError, RuntimeError) as error:
             path = self.dataset.folder / shard_name(self.span)
             fault = length_fault(path) or "is damaged"
             raise SynthrenderError(f"shard {path} {fault}; render again with --repair") from error
-        raise KeyError(name)
+        if value is None:
+            raise KeyError(name)
+        return value
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.dataset.shard(self.span).columns)

@@ -11,8 +11,11 @@ import h5py
 import numpy as np
 
 from synthrender.dataset.files import publish
-from synthrender.dataset.manifest import Manifest
+from synthrender.dataset.manifest import MANIFEST, Manifest
+from synthrender.dataset.opening import open_shard
 from synthrender.dataset.spans import shard_name
+from synthrender.errors import SynthrenderError
+from synthrender.limits import LAYERS
 
 _PICTURES = ("images", "mask", "depth", "normal")
 _SEAL_BYTES = 512
@@ -32,6 +35,7 @@ class ShardWriter:
             landmark_names=manifest.landmark_names,
             edges=np.reshape(manifest.edges, (-1, 2)).astype(np.int64),
             flip=manifest.flip,
+            pairs=json.dumps(manifest.pairs),
             joint_names=np.array(manifest.joint_names, h5py.string_dtype()),
             joint_parents=np.array(manifest.joint_parents, np.int64),
             recipe=manifest.recipe,
@@ -97,7 +101,7 @@ def content_fault(path: Path, span: range, manifest: Manifest) -> str | None:
         seal = file.read(_SEAL_BYTES)
         if seal != _seal(path.stat().st_size, hashlib.file_digest(file, "sha256").hexdigest()):
             return "is damaged"
-    with h5py.File(path, driver="stdio", locking=False) as shard:
+    with open_shard(path) as shard:
         return identity_fault(shard, span, manifest)
 
 
@@ -109,4 +113,16 @@ def identity_fault(shard: h5py.File, span: range, manifest: Manifest) -> str | N
         return "belongs to another dataset"
     if len(shard["index"]) != len(span) or shard["index"][0] != span.start:
         return "holds other samples than its name says"
+    _require_unedited(shard, manifest)
     return None
+
+
+def _require_unedited(shard: h5py.File, manifest: Manifest) -> None:
+    """The shard is this dataset's, so where the two disagree it is the manifest that is wrong."""
+    names = ("landmark_names", "edges", "flip", "joint_names", "joint_parents")
+    stored = {name: shard.attrs[name].tolist() for name in names}
+    stored["pairs"] = json.loads(shard.attrs.get("pairs", "[]"))
+    stored["layers"] = [layer for layer, column in LAYERS.items() if column in shard]
+    for name, value in stored.items():
+        if getattr(manifest, name) != value:
+            raise SynthrenderError(f"{MANIFEST} has been edited: the shards' {name} are {json.dumps(value)}")

@@ -32,6 +32,7 @@ class Studio:
             "landmark_names": list(landmarks.names),
             "edges": [list(edge) for edge in landmarks.edges],
             "flip": landmarks.flip,
+            "pairs": [list(pair) for pair in landmarks.pairs],
             "joint_names": list(self.rig.bones),
             "joint_parents": self.rig.parents.tolist(),
         }
