@@ -107,13 +107,14 @@ def verify(folder: Path) -> None:
 @click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=PATH)
 @click.option("--format", default="coco", metavar=_choices([*limits.FORMATS, "onnx"]))
 @click.option("--skeleton", metavar="stanfordextra|ap10k|animalpose", help="Give dogs another set's landmarks.")
+@click.option("--pair", "pairs", multiple=True, metavar="LEFT:RIGHT", help="Two landmarks that swap in a mirror.")
 @click.option("-o", "--output", type=PATH, required=True, metavar="OUT")
-@click.option("--overwrite", is_flag=True, help="Replace an earlier export in OUT.")
+@click.option("--overwrite", is_flag=True, help="Replace an earlier export in OUT, but none of your own files.")
 def export(folders: tuple[Path, ...], output: Path, **arguments: Any) -> None:
     """Write datasets in another tool's format, or a trained model as ONNX."""
     if arguments["format"].lower() == "onnx" or (folders[0].is_file() and output.suffix.lower() == ".onnx"):
-        if len(folders) > 1 or arguments["skeleton"]:
-            raise SynthrenderError("the format onnx takes one model, and no skeleton")
+        if len(folders) > 1 or arguments["skeleton"] or arguments["pairs"]:
+            raise SynthrenderError("the format onnx takes one model, and no skeleton or pair")
         from synthrender.train import export_onnx
 
         export_onnx(folders[0], output, arguments["overwrite"])

@@ -125,7 +125,7 @@ def test_pycocotools_reads_and_scores_the_export(dogs, tmp_path):
         )
         keypoints = np.reshape(annotation["keypoints"], (-1, 3))
         np.testing.assert_array_equal(keypoints[:, 2], sample.visibility[0])
-        np.testing.assert_allclose(keypoints[:, :2], sample.landmarks[0] * (keypoints[:, 2:] > 0), atol=1e-3)
+        np.testing.assert_allclose(keypoints[:, :2], (sample.landmarks[0] - 0.5) * (keypoints[:, 2:] > 0), atol=1e-3)
         np.testing.assert_array_equal(coco.annToMask(annotation), sample.mask)
     perfect = [
         {key: a[key] for key in ("image_id", "category_id", "keypoints")} | {"score": 1} for a in coco.anns.values()
@@ -142,6 +142,8 @@ def test_an_export_overwrites_only_when_told_to(dogs, tmp_path):
     before = contents(tmp_path)
     assert_refused(run("export", dogs, "-o", tmp_path), "not empty")
     assert_refused(run("export", dogs, "-o", tmp_path, "--format", "voc"), "unknown format", "coco")
+    assert_refused(run("export", dogs, "-o", tmp_path, "--overwrite"), "annotations.json is in the way")
     assert contents(tmp_path) == before
+    (tmp_path / "annotations.json").unlink()
     assert run("export", dogs, "-o", tmp_path, "--overwrite").returncode == 0
     assert (tmp_path / "notes.txt").read_text() == "mine" and len(COCO(tmp_path / "annotations.json").imgs) == 10

@@ -99,9 +99,7 @@ def test_other_skeletons(dogs, skeleton, count, matches, tmp_path):
         np.reshape([a["keypoints"] for a in coco["annotations"]], (10, count, 3)),
     )
     for name, ours in matches.items():
-        expected = [
-            centred(sample, 1)[0, dataset.landmark_names.index(ours)] + 0.5 if ours else (0, 0) for sample in dataset
-        ]
+        expected = [centred(sample, 1)[0, dataset.landmark_names.index(ours)] if ours else (0, 0) for sample in dataset]
         np.testing.assert_allclose(points[:, names.index(name), :2], np.nan_to_num(expected), atol=1e-3)
     flip = yaml.safe_load((tmp_path / "yolo/data.yaml").read_text())["flip_idx"]
     assert all(
@@ -112,6 +110,20 @@ def test_other_skeletons(dogs, skeleton, count, matches, tmp_path):
     if (SAMPLES / f"test_{skeleton}.json").exists():
         real = json.loads((SAMPLES / f"test_{skeleton}.json").read_text())["categories"][0]
         assert (names, sorted(coco["categories"][0]["skeleton"])) == (real["keypoints"], sorted(real["skeleton"]))
+
+
+def test_clips_keep_their_tracks(tmp_path):
+    settings = {"dogs": 2, "frames": 2, "pose": "stand"}
+    dataset = synthrender.render("sydog", tmp_path / "set", 4, size=32, quality="draft", settings=settings, workers=1)
+    for format in ("coco", "sleap"):
+        synthrender.export(dataset.folder, tmp_path / format, format)
+    coco = json.loads((tmp_path / "coco/annotations.json").read_text())
+    assert [(image["video_id"], image["frame_id"]) for image in coco["images"]] == [(1, 0), (1, 1), (2, 0), (2, 1)]
+    assert [annotation["track_id"] for annotation in coco["annotations"]] == [1, 2, 1, 2, 3, 4, 3, 4]
+    labels = sleap_io.load_slp(str(tmp_path / "sleap/labels.slp"))
+    assert len(labels.videos) == 2 and len(labels.tracks) == 4
+    np.testing.assert_array_equal(labels.videos[1][1], dataset[3].image)
+    np.testing.assert_allclose(labels.numpy(video=1)[1, 2:], centred(dataset[3], 2), atol=1e-3)
 
 
 def test_an_unknown_skeleton_lists_the_known(dogs, tmp_path):

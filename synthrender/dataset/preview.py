@@ -60,6 +60,7 @@ def _tile(sample: Sample, dataset: Dataset, side: int, labels: bool) -> Image.Im
     picture = picture.resize(tuple(size), Image.Resampling.LANCZOS)
     if not labels:
         return picture
-    draw_landmarks(picture, dataset.landmark_names, dataset.edges, sample.landmarks * scale, sample.visibility)
+    names, pairs = dataset.landmark_names, dataset.manifest.pairs
+    draw_landmarks(picture, names, dataset.edges, sample.landmarks * scale, sample.visibility, pairs)
     ImageDraw.Draw(picture).text((3, 1), str(sample.index), "white", stroke_width=1, stroke_fill="black")
     return picture

@@ -1,1 +1,1 @@
-"""One module for each format. Its `write` fills a draft folder, which is then moved to `home`."""
+"""One module for each format. Its `layout` says where a part goes, and its `write` fills a draft folder."""

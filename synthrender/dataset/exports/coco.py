@@ -1,4 +1,4 @@
-"""COCO keypoints: boxes, keypoints, skeleton, and masks where the dataset has that layer."""
+"""COCO keypoints: boxes, keypoints, skeleton, tracks in clips, and masks where the dataset has that layer."""
 
 import json
 import shutil
@@ -9,35 +9,59 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from synthrender import __version__
+from synthrender.dataset.exports.mmpose import metainfo
+from synthrender.dataset.exports.parts import Layout, Part
 from synthrender.dataset.exports.source import Instance, Source
 from synthrender.dataset.sample import Sample
 
-
-def write(sources: list[Source], folder: Path, home: Path) -> None:
-    if len(sources) == 1:
-        _write_one(sources[0], folder / "annotations.json", folder / "images")
-    else:
-        for source in sources:
-            _write_one(source, folder / f"annotations_{source.name}.json", folder / "images" / source.name)
+SHARED = ["metainfo.py"]
 
 
-def _write_one(source: Source, path: Path, images: Path) -> None:
-    dataset = source.dataset
-    width, height = dataset.manifest.size
-    category = {"id": 1, "name": source.category, "supercategory": source.category, "keypoints": source.skeleton.names}
+def layout(name: str, alone: bool) -> Layout:
+    return Layout("images", ["annotations.json"]) if alone else Layout(f"images/{name}", [f"annotations_{name}.json"])
+
+
+def write(sources: list[Source], parts: list[Part], folder: Path, home: Path) -> None:
+    for source in sources:
+        _write_one(source, folder)
+    (folder / SHARED[0]).write_text(metainfo(parts[0].category, sources[0].skeleton), "utf-8")
+
+
+def _write_one(source: Source, folder: Path) -> None:
+    manifest, name, (width, height) = source.dataset.manifest, source.part.category, source.part.size
+    category = {"id": 1, "name": name, "supercategory": name, "keypoints": source.skeleton.names}
     category["skeleton"] = [[a + 1, b + 1] for a, b in source.skeleton.edges]
-    info = {"description": f"synthrender {dataset.manifest.recipe} {dataset.manifest.split}"}
-    # Both lists are streamed, so memory stays flat however many samples there are.
-    with path.open("w") as file, tempfile.TemporaryFile("w+", dir=path.parent) as annotations:
+    # The version tells our reader that the keypoints are pixel indices. Exports without one count from the corner.
+    info = {"description": f"synthrender {manifest.recipe} {manifest.split}", "synthrender": __version__}
+    videos: dict[tuple[int, int], int] = {}
+    tracks: dict[tuple[int, int], int] = {}
+    # Both long lists are streamed, so they take no memory however many samples there are.
+    with (
+        (folder / source.part.layout.files[0]).open("w", encoding="utf-8") as file,
+        tempfile.TemporaryFile("w+", encoding="utf-8", dir=folder) as annotations,
+    ):
         file.write(json.dumps({"info": info, "licenses": [], "categories": [category]})[:-1] + ', "images": [')
         count = 0
-        for place, (sample, picture, instances) in enumerate(source.pictures(images)):
-            image = {"id": sample.index + 1, "file_name": picture.name, "width": width, "height": height}
+        for place, (sample, picture, instances) in enumerate(source.pictures(folder)):
+            image = {"id": sample.index + 1, "file_name": picture.rpartition("/")[2], "width": width, "height": height}
+            if source.has_clips:
+                video = videos.setdefault((sample.clip, sample.view), len(videos) + 1)
+                image |= {"video_id": video, "frame_id": sample.frame}
             file.write(("," if place else "") + "\n" + json.dumps(image))
             for instance in instances:
                 count += 1
                 annotation = {"id": count, "image_id": image["id"], **_annotation(sample, instance)}
+                if source.has_clips:
+                    annotation |= {
+                        "video_id": video,
+                        "track_id": tracks.setdefault(instance.individual, len(tracks) + 1),
+                    }
                 annotations.write(("," if count > 1 else "") + "\n" + json.dumps(annotation))
+        if videos:
+            about = {"width": width, "height": height, "fps": manifest.settings["fps"]}
+            listed = ({"id": number, "name": "clip{}_view{}".format(*shot), **about} for shot, number in videos.items())
+            file.write('], "videos": [\n' + ",\n".join(map(json.dumps, listed)))
         file.write('], "annotations": [')
         annotations.seek(0)
         shutil.copyfileobj(annotations, file)
@@ -45,7 +69,9 @@ def _write_one(source: Source, path: Path, images: Path) -> None:
 
 
 def _annotation(sample: Sample, instance: Instance) -> dict[str, Any]:
-    points = zip(instance.points.round(3).tolist(), instance.visibility.tolist())
+    # COCO's keypoints are pixel indices, while its boxes count from the picture's corner as ours do.
+    indices = np.where(instance.visibility[:, None], instance.points - 0.5, 0)
+    points = zip(indices.round(3).tolist(), instance.visibility.tolist())
     annotation = {
         "category_id": 1,
         "iscrowd": 0,

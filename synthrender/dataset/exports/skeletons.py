@@ -1,8 +1,12 @@
-"""Other datasets' landmark sets, in terms of the dog's."""
+"""The landmarks that an export has: a dataset's own, or another set's in terms of the dog's."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
+from synthrender.dataset.reader import Dataset
 from synthrender.errors import SynthrenderError, unknown
+from synthrender.sides import Sides
 
 
 @dataclass(frozen=True)
@@ -11,7 +15,7 @@ class Skeleton:
     sources: list[int]
     """For each, the dataset's landmark, or -1 if it has none to match."""
     edges: list[list[int]]
-    flip: list[int]
+    sides: Sides
 
 
 def _sided(pairs: dict[str, str], left: str, right: str) -> dict[str, str]:
@@ -49,6 +53,25 @@ _CHAINS = {
 SKELETONS = tuple(_CHAINS)
 
 
+def own_skeleton(datasets: list[Dataset], pairs: list[str | Sequence[str]]) -> Skeleton:
+    """`pairs` overrule those that the datasets' recipes stated."""
+    names = datasets[0].landmark_names
+    stated, stored = [_halves(pair, names) if isinstance(pair, str) else pair for pair in pairs], []
+    for pair in (pair for dataset in datasets for pair in dataset.manifest.pairs):
+        with suppress(SynthrenderError):
+            Sides.of(names, [*stated, pair])
+            stored.append(pair)
+    return Skeleton(names, list(range(len(names))), datasets[0].edges, Sides.of(names, [*stated, *stored]))
+
+
+def _halves(pair: str, names: list[str]) -> Sequence[str]:
+    """Names may hold colons themselves, as Mixamo's bones do."""
+    cuts = [(pair[:at].strip(), pair[at + 1 :].strip()) for at, letter in enumerate(pair) if letter == ":"]
+    if not cuts:
+        raise SynthrenderError(f"a pair is LEFT:RIGHT, not {pair!r}")
+    return next((cut for cut in cuts if {*cut} <= {*names}), cuts[len(cuts) // 2])
+
+
 def renamed(own: Skeleton, name: str | None) -> Skeleton:
     if name is None:
         return own
@@ -58,5 +81,5 @@ def renamed(own: Skeleton, name: str | None) -> Skeleton:
         raise SynthrenderError(f"the skeleton {name} is for datasets with the dog's landmarks")
     matches = {"ap10k": AP10K, "animalpose": ANIMAL_POSE}.get(name) or {each: each for each in own.names[:24]}
     sources = [own.names.index(source) if source else -1 for source in matches.values()]
-    flip = [sources.index(own.flip[source]) if source >= 0 else place for place, source in enumerate(sources)]
-    return Skeleton(list(matches), sources, [[a, b] for chain in _CHAINS[name] for a, b in zip(chain, chain[1:])], flip)
+    edges = [[a, b] for chain in _CHAINS[name] for a, b in zip(chain, chain[1:])]
+    return Skeleton(list(matches), sources, edges, Sides.of(matches))

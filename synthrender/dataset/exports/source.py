@@ -1,10 +1,12 @@
-"""A dataset as the exporters see it."""
+"""Datasets as the exporters see them."""
 
+import sys
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +16,14 @@ from numpy.typing import NDArray
 from PIL import Image
 from tqdm import tqdm
 
+from synthrender.dataset.exports.parts import Part
 from synthrender.dataset.exports.skeletons import Skeleton
 from synthrender.dataset.reader import Dataset
 from synthrender.dataset.sample import Sample
 
 _AT_ONCE = 32
+_BODY, _CLOTHES, _HAIR = 1, 2, 3
+"""Among the codes of `occluder`."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,8 @@ class Instance:
     """One subject in one picture. Landmarks outside the image are at (0, 0)."""
 
     slot: int
+    individual: tuple[int, int]
+    """Its id, and how many subjects before it in the picture a recipe gave the same one."""
     points: NDArray[Any]
     visibility: NDArray[Any]
     box: NDArray[Any]
@@ -33,40 +40,68 @@ class Instance:
 
 @dataclass(frozen=True)
 class Source:
-    name: str
-    """Unique among the datasets of one export."""
+    """The samples that make one part of an export."""
+
+    part: Part
     dataset: Dataset
     skeleton: Skeleton
+    chosen: NDArray[Any]
+    """Whether each of the dataset's samples is among them."""
 
     @property
-    def category(self) -> str:
-        recipe = self.dataset.manifest.recipe
-        return {"sydog": "dog", "synhuman": "torso"}.get(recipe, recipe)
+    def has_clips(self) -> bool:
+        return self.dataset.manifest.settings["frames"] > 1
 
-    def file_name(self, index: int) -> str:
-        return f"{index:09}.png"
+    def files(self) -> Iterator[str]:
+        """All that is written for this part, relative to the export's folder."""
+        layout = self.part.layout
+        yield from layout.files
+        for index in compress(self.dataset.indices(), self.chosen):
+            yield layout.picture(index)
+            if layout.labels:
+                yield layout.label(index)
 
-    def pictures(self, folder: Path) -> Iterator[tuple[Sample, Path, list[Instance]]]:
-        """Write each picture into `folder`, and yield its labels."""
-        folder.mkdir(parents=True, exist_ok=True)
+    def pictures(self, folder: Path) -> Iterator[tuple[Sample, str, list[Instance]]]:
+        """Write each picture under `folder`, and yield its relative path and its labels."""
+        (folder / self.part.layout.pictures).mkdir(parents=True, exist_ok=True)
+        positions, unseen = np.flatnonzero(self.chosen), 0
         with (
             ThreadPoolExecutor(cpu_count()) as threads,
-            tqdm(self.dataset, self.name, unit="image", delay=2, mininterval=1) as bar,
+            tqdm(positions, self.part.name, unit="image", delay=2, mininterval=1) as bar,
         ):
-            samples = iter(bar)
+            samples = (self.dataset[position] for position in bar)
             while batch := list(islice(samples, _AT_ONCE)):
-                paths = [folder / self.file_name(sample.index) for sample in batch]
-                written = threads.map(_write_png, [sample.image for sample in batch], paths)
-                for sample, path, _ in zip(batch, paths, written):
-                    yield sample, path, list(self._instances(sample))
+                names = [self.part.layout.picture(sample.index) for sample in batch]
+                written = threads.map(_write_png, [sample.image for sample in batch], [folder / name for name in names])
+                for sample, name, _ in zip(batch, names, written):
+                    instances = list(self._instances(sample))
+                    unseen += np.count_nonzero(~np.isnan(sample.bbox[:, 0])) - len(instances)
+                    yield sample, name, instances
+        if unseen:
+            say(f"{self.part.name}: subjects left out, as nothing of them shows: {unseen}")
 
     def _instances(self, sample: Sample) -> Iterator[Instance]:
-        sources = np.array(self.skeleton.sources)
-        for slot, box in enumerate(sample.bbox.astype(float)):
-            if box[2] > 0 and box[3] > 0:
+        sources, earlier = np.array(self.skeleton.sources), Counter[int]()
+        for slot, (box, subject) in enumerate(zip(sample.bbox.astype(float), sample.subject_id.tolist())):
+            if box[2] > 0 and box[3] > 0 and _shows(sample, slot):
                 visibility = sample.visibility[slot, sources] * (sources >= 0)
                 points = np.where(visibility[:, None], sample.landmarks[slot, sources].astype(float), 0)
-                yield Instance(slot, points, visibility, box)
+                yield Instance(slot, (subject, earlier[subject]), points, visibility, box)
+            earlier[subject] += 1
+
+
+def say(news: str) -> None:
+    print(news, file=sys.stderr)
+
+
+def _shows(sample: Sample, slot: int) -> bool:
+    if (sample.visibility[slot] == 2).any():
+        return True
+    if sample.mask is not None:
+        return bool((sample.mask == slot + 1).any())
+    # Its clothes or hair are in sight, or it has only turned its landmarks away.
+    occluders = set(sample.occluder[slot, sample.visibility[slot] == 1].tolist())
+    return bool(occluders & {_CLOTHES, _HAIR}) or occluders == {_BODY}
 
 
 def _write_png(image: NDArray[Any], path: Path) -> None:
