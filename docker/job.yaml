@@ -24,6 +24,7 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.annotations['batch.kubernetes.io/job-completion-index']
+          # Workers are fitted to these limits. For a GPU add `nvidia.com/gpu: 1`, and raise the memory to 16Gi.
           resources:
             limits: {cpu: "8", memory: 12Gi}
           securityContext:

@@ -41,8 +41,8 @@ def has_denoiser() -> bool:
     return bool(_cycles.with_openimagedenoise)
 
 
-def opengl_device() -> tuple[str, bool]:
-    """The name of what Eevee would draw with, and whether it is hardware. Without EGL this ends the process."""
+def opengl_device() -> tuple[str, str]:
+    """The name of what Eevee would draw with, and its maker or SOFTWARE. Without EGL this ends the process."""
     import gpu
 
     if OFFSCREEN:
@@ -52,7 +52,7 @@ def opengl_device() -> tuple[str, bool]:
         scene.render.engine = "BLENDER_WORKBENCH"
         scene.render.resolution_x = scene.render.resolution_y = 8
         bpy.ops.render.render()
-    return gpu.platform.renderer_get(), gpu.platform.device_type_get() not in ("SOFTWARE", "UNKNOWN")
+    return gpu.platform.renderer_get(), gpu.platform.device_type_get()
 
 
 def configure(scene: Any, setup: Setup) -> None:

@@ -1,42 +1,50 @@
 """The workers of one job. They take samples one at a time, so even a small job keeps every core busy."""
 
 import queue
+import threading
+import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from loky import cpu_count
-
 from synthrender import limits
 from synthrender.checks import one_of, whole
-from synthrender.jobs.hardware import SOFTWARE_GL, choose
+from synthrender.jobs.capacity import WORKERS_PER_GPU, cycles_environment, seats, worker_memory
+from synthrender.jobs.hardware import SOFTWARE_GL, Survey, choose
 from synthrender.jobs.job import Job
-from synthrender.jobs.worker import Worker, WorkerLost
+from synthrender.jobs.machine import cores, free_memory
+from synthrender.jobs.worker import OutOfMemory, Worker, WorkerLost
 from synthrender.quality import QUALITIES
 
 _ATTEMPTS = 3
-WORKERS_PER_GPU = 8
-_EEVEE_WORKERS = 12
-"""Its workers spend most of their time away from the GPU, and hold less of its memory."""
-_GPU_COMPILE_SECONDS = 1200
+_COMPILE_SECONDS = 1800
 
 
 @dataclass(frozen=True)
 class Failure:
     index: int
     cause: str
+    out_of_memory: bool = False
 
 
-@dataclass
+@dataclass(eq=False)
 class _Seat:
-    number: int
     worker: Worker | None
+    gpu: int | None = None
     loaded: bool = False
     staged: bool = False
+
+    def vacate(self) -> None:
+        if self.worker:
+            self.worker.close()
+        self.worker, self.loaded, self.staged = None, False, False
+
+
+def warn_of_fewer_workers(cause: str) -> None:
+    warnings.warn(f"going on with fewer workers, as memory ran out: {cause}", stacklevel=2)
 
 
 class Crew:
@@ -52,58 +60,44 @@ class Crew:
         scratch: Path | None = None,
     ) -> None:
         engine, device = one_of("engine", engine, limits.ENGINES), one_of("device", device, limits.DEVICES)
-        count = min(cpu_count() if workers is None else whole("workers", workers, 1, limits.MAX_WORKERS), samples)
-        self.job, self._closed = job, False
-        self._start = partial(Worker, SOFTWARE_GL if device == "cpu" else None, scratch)
-        self._seats = [_Seat(0, self._start())]
+        count = min(cores() if workers is None else whole("workers", workers, 1, limits.MAX_WORKERS), samples)
+        self.job, self.memory, self._scratch, self._threads_each = job, free_memory(), scratch, threads
+        self._environment = cycles_environment(job) | (SOFTWARE_GL if device == "cpu" else {})
+        self._closed = self._compiled = self._warned = False
+        self._compiling, self._resizing = threading.Lock(), threading.Lock()
+        self._seats = [_Seat(self._start())]
         self._threads = ThreadPoolExecutor(limits.MAX_WORKERS)
         try:
             # The others start Python while the first looks at the recipe and the machine.
-            self._seats += [_Seat(n, self._start()) for n in range(1, min(count, WORKERS_PER_GPU))]
+            early = min(count, WORKERS_PER_GPU, int(self.memory / worker_memory(job, "cycles", None)))
+            for _ in range(1, early):
+                self._seats.append(_Seat(self._start()))
             first = self._loaded(self._seats[0])
             self.skeleton: dict[str, Any] = first.call("skeleton")
-            self.hardware = choose(first, job.recipe.engine if engine == "auto" else engine, device)
+            self.hardware = choose(Survey(first, device), job.recipe.engine if engine == "auto" else engine, device)
             self.versions: dict[str, str] = {**first.call("versions"), "device": self.hardware.description}
+            self._arrange(count, fitted=workers is None)
         except BaseException:
             self.close()
             raise
-        if workers is None and self.hardware.gpus:
-            most = _EEVEE_WORKERS if self.hardware.engine == "eevee" else WORKERS_PER_GPU * self.hardware.gpus
-            count = min(count, most)
-        self._seats += [_Seat(number, None) for number in range(len(self._seats), count)]
-        self.size = len(self._seats)
-        self._threads_each = threads or max(1, cpu_count() // self.size)
-        self._idle: queue.SimpleQueue[_Seat] = queue.SimpleQueue()
-        for seat in self._seats:
-            self._idle.put(seat)
         work = job.size[0] * job.size[1] / 256**2 * QUALITIES[job.quality].paths
-        self._timeout = timeout or 300 + 10 * work + (_GPU_COMPILE_SECONDS if self.hardware.gpus else 0)
+        self._timeout, self._has_own_timeout = timeout or 300 + 10 * work, bool(timeout)
 
     def samples(self, indices: Iterable[int]) -> Iterator[dict[str, Any] | Failure]:
         """In the order asked for, with only a few held at once."""
         pending: deque[Future[dict[str, Any] | Failure]] = deque()
         for index in indices:
             pending.append(self._threads.submit(self._sample, index))
-            if len(pending) >= 3 * self.size:
-                yield pending.popleft().result()
+            while len(pending) >= 3 * self.size:
+                yield _result(pending.popleft())
         while pending:
-            yield pending.popleft().result()
+            yield _result(pending.popleft())
 
-    def call(self, name: str, *arguments: Any) -> Any:
-        """Run one task on an idle worker. A lost worker is replaced for the next call."""
+    def prepare(self) -> None:
+        """Make one worker ready for samples, with its kernels compiled."""
         seat = self._idle.get()
         try:
-            worker = self._loaded(seat)
-            if not seat.staged:
-                gpu = seat.number if self.hardware.gpus else None
-                worker.call("open_stage", self.hardware.engine, self._threads_each, gpu)
-                seat.staged = True
-            return worker.call(name, *arguments, timeout=self._timeout)
-        except WorkerLost:
-            if seat.worker:
-                seat.worker.close()
-            seat.worker, seat.loaded, seat.staged = None, False, False
-            raise
+            self._staged(seat, for_others=True)
         finally:
             self._idle.put(seat)
 
@@ -114,14 +108,32 @@ class Crew:
                 worker.kill()
         self._threads.shutdown(cancel_futures=True)
         for seat in self._seats:
-            if seat.worker:
-                seat.worker.close()
+            seat.vacate()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _arrange(self, count: int, fitted: bool) -> None:
+        gpus = seats(self.job, self.hardware, self.memory)
+        self.size = min(count, len(gpus)) if fitted else count
+        if self.hardware.engine == "eevee" and not self.hardware.gpus and SOFTWARE_GL.keys() - self._environment:
+            # Those already started could still reach a GPU.
+            self._environment |= SOFTWARE_GL
+            for seat in self._seats:
+                seat.vacate()
+        for seat in self._seats[self.size :]:
+            seat.vacate()
+        self._seats = self._seats[: self.size] + [_Seat(None) for _ in range(len(self._seats), self.size)]
+        self._idle: queue.SimpleQueue[_Seat] = queue.SimpleQueue()
+        for number, seat in enumerate(self._seats):
+            seat.gpu = gpus[number % len(gpus)]
+            self._idle.put(seat)
+
+    def _start(self) -> Worker:
+        return Worker(self._environment, self._scratch)
 
     def _loaded(self, seat: _Seat) -> Worker:
         if not self._closed:
@@ -133,10 +145,66 @@ class Crew:
             seat.loaded = True
         return seat.worker
 
+    def _staged(self, seat: _Seat, for_others: bool) -> Worker:
+        worker = self._loaded(seat)
+        if not seat.staged:
+            worker.call(
+                "open_stage", self.hardware.engine, self._threads_each or max(1, cores() // self.size), seat.gpu
+            )
+            if self.hardware.gpus or self.hardware.engine == "eevee":
+                self._warm_up(worker, for_others)
+            seat.staged = True
+        return worker
+
+    def _warm_up(self, worker: Worker, for_others: bool) -> None:
+        """One worker compiles while the others wait, and then they load its work from the driver's cache."""
+        with self._compiling:
+            if for_others and not self._compiled:
+                worker.call("warm_up", timeout=_COMPILE_SECONDS)
+                self._compiled = True
+                return
+        # Eevee's shaders are far within the default timeout, and a job needs only some of them.
+        if self._has_own_timeout or self.hardware.engine == "cycles":
+            worker.call("warm_up", timeout=_COMPILE_SECONDS)
+
     def _sample(self, index: int) -> dict[str, Any] | Failure:
-        for _ in range(_ATTEMPTS):
+        given_up: list[_Seat] = []
+        attempts = 0
+        while attempts < _ATTEMPTS:
+            seat = self._idle.get()
+            crowded = self.size > 1
             try:
-                return self.call("sample", index)
+                return self._staged(seat, for_others=crowded).call("sample", index, timeout=self._timeout)
             except WorkerLost as error:
-                cause = str(error)
-        return Failure(index, cause)
+                seat.vacate()
+                failure = Failure(index, str(error), isinstance(error, OutOfMemory))
+                if failure.out_of_memory and self._shrink(failure.cause):
+                    given_up.append(seat)
+                elif not (failure.out_of_memory and crowded):
+                    attempts += 1
+            finally:
+                if seat not in given_up:
+                    self._idle.put(seat)
+        # Fewer workers did not help, so the sample is at fault.
+        with self._resizing:
+            self.size += len(given_up)
+        for seat in given_up:
+            self._idle.put(seat)
+        return failure
+
+    def _shrink(self, cause: str) -> bool:
+        with self._resizing:
+            if self.size == 1:
+                return False
+            if not self._warned:
+                self._warned = True
+                warn_of_fewer_workers(cause)
+            self.size -= 1
+            return True
+
+
+def _result(future: "Future[dict[str, Any] | Failure]") -> dict[str, Any] | Failure:
+    # On Windows, Ctrl-C does not end a wait.
+    while not wait([future], 0.5).done:
+        pass
+    return future.result()

@@ -48,7 +48,12 @@ def _answer(tasks: object, message: bytes) -> tuple[str, Any]:
         name, arguments = pickle.loads(message)
         return "done", getattr(tasks, name)(*arguments)
     except SynthrenderError as error:
+        # An error in a recipe arrives wrapped, with its line.
+        if isinstance(error.__cause__, MemoryError):
+            return "failed", f"out of memory in {error}"
         return "refused", str(error)
+    except MemoryError as error:
+        return "failed", f"out of memory ({error})"
     except Exception as error:
         traceback.print_exc()
         unloadable = isinstance(error, ImportError) and Path(error.path or "").parent.name == "bpy"

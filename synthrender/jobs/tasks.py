@@ -16,19 +16,29 @@ class Tasks:
     def __getattr__(self, name: str) -> Any:
         return getattr(self.__dict__["_studio"], name)
 
-    def survey(self) -> dict[str, Any]:
-        from synthrender.blender import engines
+    def build(self) -> tuple[str, bool]:
+        """Blender's version, and whether it has a denoiser."""
+        from synthrender.blender.engines import blender_version, has_denoiser
 
-        backend, gpus = engines.cycles_gpus()
-        names = [f"{gpu.name} ({backend})" for gpu in gpus]
-        return {"blender": engines.blender_version(), "gpus": names, "denoiser": engines.has_denoiser()}
+        return blender_version(), has_denoiser()
+
+    def gpus(self) -> list[tuple[str, str, str]]:
+        from synthrender.blender.engines import cycles_gpus
+
+        backend, gpus = cycles_gpus()
+        return [(gpu.name, backend, gpu.id) for gpu in gpus]
+
+    def warm_up(self) -> None:
+        from synthrender.blender.warmup import warm_up
+
+        warm_up(self._studio.stage)
 
     def read_model(self, path: Path) -> Any:
         from synthrender.blender.importing import read_asset
 
         return read_asset(path)
 
-    def opengl(self) -> tuple[str, bool]:
+    def opengl(self) -> tuple[str, str]:
         from synthrender.blender.engines import opengl_device
 
         return opengl_device()

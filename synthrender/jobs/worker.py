@@ -6,11 +6,14 @@ a `blender` executable or stop a call that hangs.
 
 import os
 import pickle
+import platform
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 import threading
+from collections.abc import Mapping
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -24,10 +27,21 @@ from synthrender.jobs.serve import READY
 SYSTEM_LIBRARIES = (
     "libx11-6 libxrender1 libxfixes3 libxi6 libxxf86vm1 libxkbcommon0 libsm6 libgl1 libegl1 libgl1-mesa-dri"
 )
+_NO_MEMORY = re.compile(
+    r"out.of.(gpu |gpu and shared host |device |host )?memory|bad_alloc|alloc\w* returns null"
+    r"|failed to allocate|cannot allocate memory",
+    re.IGNORECASE,
+)
+"""How Cycles, the drivers, Blender's allocator and the system put it."""
+_KILLED = -9
 
 
 class WorkerLost(SynthrenderError):
     """Blender crashed, hung or failed. A new worker may do better."""
+
+
+class OutOfMemory(WorkerLost):
+    """Fewer workers may do better."""
 
 
 def blender_executable() -> str | None:
@@ -38,18 +52,33 @@ def blender_executable() -> str | None:
 
 def require_blender() -> None:
     if not sys.modules.get("bpy") and not find_spec("bpy"):
+        python = "{}.{}".format(*sys.version_info[:2])
         raise SynthrenderError(
-            "rendering needs Blender's bpy module, which is missing from this Python {}.{}; install synthrender under "
-            "Python 3.11 or 3.13, or run the recipe with `blender -b -P`".format(*sys.version_info[:2])
+            f"rendering needs Blender's bpy module, which is missing from this Python {python}; "
+            + how_to_get_blender(sys.platform, platform.machine(), python)
         )
 
 
+def how_to_get_blender(system: str, machine: str, python: str) -> str:
+    """It follows the wheels of bpy that exist, as the markers in pyproject.toml do."""
+    executable = "run the recipe with `blender -b -P`"
+    if (system, machine) == ("darwin", "x86_64"):
+        pythons = ["3.11"]
+    elif (system, machine) in (("linux", "x86_64"), ("darwin", "arm64"), ("win32", "AMD64"), ("win32", "ARM64")):
+        pythons = ["3.11", "3.13"]
+    else:
+        return f"there is none for {system} on {machine}, so {executable}, or render on other machines with --ray"
+    again = " again" if python in pythons else ""
+    return f"install synthrender{again} under Python {' or '.join(pythons)}, or {executable}"
+
+
 class Worker:
-    def __init__(self, environment: dict[str, str] | None = None, scratch: Path | None = None) -> None:
+    def __init__(self, environment: Mapping[str, str | None] | None = None, scratch: Path | None = None) -> None:
+        """A variable that `environment` gives as None is unset."""
         require_blender()
         self._scratch = tempfile.mkdtemp(prefix="synthrender-", dir=scratch)
         self._log = tempfile.TemporaryFile(dir=scratch, buffering=0)  # noqa: SIM115
-        self._ready = self._overdue = False
+        self._ready = self._overdue = self._killed = False
         start = (
             f"import sys; sys.path[:] = {[str(entry) for entry in sys.path]!a}; "
             f"from synthrender.jobs.serve import serve; serve({self._scratch!a}, {os.getpid()})"
@@ -58,12 +87,13 @@ class Worker:
         command = [blender, "-b", "--factory-startup", "--python-expr"] if blender else [sys.executable, "-c"]
         # Workers fill the cores between them, so NumPy's own threads would only compete.
         own = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **(environment or {})}
+        variables = {**os.environ, **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self._scratch), **own}
         self._process: Any = subprocess.Popen(
             [*command, start],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
-            env={**os.environ, **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self._scratch), **own},
+            env={name: value for name, value in variables.items() if value is not None},
             # Ctrl-C is for the parent alone. Each system heeds one of these.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
@@ -81,7 +111,7 @@ class Worker:
             self._process.stdin.flush()
             outcome, value = pickle.load(self._process.stdout)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            raise WorkerLost(f"Blender hung for {timeout:g} s" if self._overdue else self._last_words()) from None
+            raise (WorkerLost(f"Blender hung for {timeout:g} s") if self._overdue else self._death()) from None
         finally:
             alarm.cancel()
         if outcome == "done":
@@ -89,9 +119,12 @@ class Worker:
         if outcome == "no blender":
             advice = f"; on Debian or Ubuntu, install {SYSTEM_LIBRARIES}" if "shared object file" in value else ""
             raise SynthrenderError(f"Blender cannot start ({value}){advice}")
-        raise (SynthrenderError if outcome == "refused" else WorkerLost)(value)
+        if outcome == "refused":
+            raise SynthrenderError(value)
+        raise (OutOfMemory if _NO_MEMORY.search(value) else WorkerLost)(value)
 
     def kill(self) -> None:
+        self._killed = True
         self._process.kill()
 
     def close(self) -> None:
@@ -112,11 +145,15 @@ class Worker:
         self._overdue = True
         self.kill()
 
-    def _last_words(self) -> str:
+    def _death(self) -> WorkerLost:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(2)
-        said = ""
-        with suppress(OSError, ValueError, IndexError):
+        status, lines = self._process.returncode, []
+        if status == _KILLED and not self._killed:
+            return OutOfMemory("Blender was killed, as the system does when it has no memory left")
+        with suppress(OSError, ValueError):
             self._log.seek(0)
-            said = ": " + self._log.read().decode(errors="replace").strip().splitlines()[-1]
-        return f"Blender crashed (status {self._process.returncode}){said}"
+            lines = self._log.read().decode(errors="replace").strip().splitlines()
+        starved = [line for line in lines if _NO_MEMORY.search(line)]
+        said = f": {(starved or lines)[-1].strip()}" if lines else ""
+        return (OutOfMemory if starved else WorkerLost)(f"Blender crashed (status {status}){said}")
