@@ -6,7 +6,7 @@ Names load on first use, so reading a dataset or asking for help stays quick.
 import importlib
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 if TYPE_CHECKING:
     from synthrender.dataset.export import export as export

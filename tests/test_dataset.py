@@ -1,12 +1,15 @@
 """Reading, checking, describing and exporting a dataset."""
 
 import multiprocessing
+import os
 import pickle
 import shutil
 import subprocess
 import sys
 
+import h5py
 import numpy as np
+import psutil
 import pytest
 from helpers import assert_refused, assert_same_samples, contents, run
 from PIL import Image
@@ -43,6 +46,37 @@ def test_loader_processes_can_share_an_open_dataset(dogs, method):
     expected = total(dataset)
     with multiprocessing.get_context(method).Pool(2) as pool:
         assert pool.map(total, [dataset] * 4) == [expected] * 4
+
+
+def test_forked_loaders_read_their_own_samples_from_a_folder_opened_twice(dogs):
+    code = (
+        "import os, random, sys, synthrender\n"
+        "sets = [synthrender.open(sys.argv[1]) for _ in range(2)]\n"
+        "right = [[sample.image.tobytes() for sample in each] for each in sets][0]\n"
+        "child = os.fork()\n"
+        "for place in random.choices(range(10), k=5000):\n"
+        "    assert random.choice(sets)[place].image.tobytes() == right[place]\n"
+        "sys.exit(child and os.waitstatus_to_exitcode(os.wait()[1]))"
+    )
+    subprocess.run([sys.executable, "-c", code, dogs], check=True)
+
+
+def test_reading_keeps_no_file_open_and_lets_plain_h5py_in(dogs, tmp_path):
+    folder = shutil.copytree(dogs, tmp_path / "chiens d'été 犬")
+    before, dataset = psutil.Process().open_files(), synthrender.open(folder)
+    assert total(dataset) and psutil.Process().open_files() == before
+    with h5py.File(folder / "000000000-000000003.h5") as shard:
+        np.testing.assert_array_equal(shard["images"][1], synthrender.open(folder)[1].image)
+
+
+def test_a_shard_that_is_replaced_while_open_is_checked_again(copy):
+    dataset, path = synthrender.open(copy), copy / "000000000-000000003.h5"
+    image = dataset[1].image
+    os.utime(path, (0, 0))
+    np.testing.assert_array_equal(dataset[1].image, image)
+    shutil.copy(copy / "000000004-000000007.h5", path)
+    with pytest.raises(synthrender.SynthrenderError, match="other samples"):
+        assert dataset[1].image is None
 
 
 @pytest.mark.parametrize(("count", "step"), [(None, 1), (5, 1), (7, 3), (99, 9), (1, 2)])

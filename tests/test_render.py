@@ -9,7 +9,7 @@ import sys
 import h5py
 import pytest
 from conftest import DOGS
-from helpers import ROOT, assert_refused, assert_same_samples, contents, run
+from helpers import assert_refused, assert_same_samples, contents, run
 
 import synthrender
 from synthrender.jobs.job import Job
@@ -103,6 +103,7 @@ def test_running_again_finishes_and_extends_without_touching_what_is_stored(dogs
         (["sydog", "--shard-size", "99999999"], ["shard size"]),
         (["sydog", "--layers", "mask,flow"], ["unknown layer", "normal"]),
         (["sydog", "--engine", "unity"], ["unknown engine", "eevee"]),
+        (["sydog", "--timeout", "nan"], ["timeout", "not nan"]),
         (["sydog", "--part", "2/2"], ["part", "0 to 1"]),
     ],
 )
@@ -140,16 +141,6 @@ def test_a_folder_with_a_different_dataset_is_left_alone(copy, change, words):
     before = contents(copy)
     assert_refused(run(*DOGS, "-n", 20, "-o", copy, *change), "different dataset", words)
     assert contents(copy) == before
-
-
-def test_a_changed_recipe_or_asset_is_named(copy, tmp_path):
-    changed = tmp_path / "sydog.py"
-    changed.write_text((ROOT / "recipes/sydog.py").read_text().replace("10 if", "12 if"))
-    assert_refused(run("render", changed, *DOGS[2:], "-n", 20, "-o", copy), "the recipe has changed")
-    manifest = json.loads((copy / "manifest.json").read_text())
-    manifest["sources"]["asset dog.npz"] = "0"
-    (copy / "manifest.json").write_text(json.dumps(manifest))
-    assert_refused(run(*DOGS, "-n", 20, "-o", copy), "asset dog.npz has changed")
 
 
 def test_a_folder_of_other_shards_is_left_alone(copy):

@@ -4,7 +4,7 @@ import operator
 import os
 import warnings
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, overload
@@ -32,14 +32,14 @@ class IncompleteDataset(UserWarning):
 class Dataset(Sequence[Sample]):
     """The stored samples, in order. It may be pickled, or used after a fork."""
 
-    def __init__(self, folder: str | os.PathLike[str]) -> None:
+    def __init__(self, folder: str | os.PathLike[str], without: Container[range] = ()) -> None:
         self.folder = Path(folder).expanduser().absolute()
         self.manifest = Manifest.read(self.folder)
         self.landmark_names, self.edges = self.manifest.landmark_names, self.manifest.edges
         self.joint_names, self.joint_parents = self.manifest.joint_names, self.manifest.joint_parents
         self.sides = Sides.of(self.landmark_names, self.manifest.pairs)
         self.flip = self.sides.flip
-        self.spans = stored_spans(self.folder)
+        self.spans = [span for span in stored_spans(self.folder) if span not in without]
         self.missing = gaps(self.spans, self.manifest.count)
         # Per shard that adds samples: the position of the first that it adds, its span, and that sample's row.
         self._positions: list[int] = []

@@ -6,9 +6,12 @@ from pathlib import Path
 from synthrender.checks import whole
 from synthrender.dataset.files import publish_own, require_replaceable
 from synthrender.dataset.manifest import Manifest
+from synthrender.dataset.reader import Dataset
 from synthrender.errors import SynthrenderError
-from synthrender.jobs.folder import require_same
+from synthrender.jobs.crew import Crew
 from synthrender.jobs.job import Job
+from synthrender.jobs.remaking import is_same_code, require_same_samples
+from synthrender.jobs.sameness import continuing
 from synthrender.jobs.worker import Worker
 from synthrender.recipe.loading import shipped
 
@@ -24,7 +27,10 @@ def save_blend(folder: Path, index: int, path: Path, recipe: str | None) -> None
         raise SynthrenderError(f"{folder} was made by the recipe {manifest.recipe}; give its file with --recipe")
     choices = (manifest.settings, manifest.seed, manifest.split, max(manifest.size), manifest.quality, manifest.layers)
     job = Job.checked(recipe or manifest.recipe, *choices)
-    require_same(folder, manifest, job.identity())
+    job = continuing(job, folder, manifest)
+    if not is_same_code(job, manifest.sources):
+        with Crew(job, manifest.engine) as crew:
+            require_same_samples(job, crew, Dataset(folder))
     with Worker() as worker, tempfile.TemporaryDirectory() as scratch:
         worker.call("load", job)
         worker.call("open_stage", manifest.engine, 0, None)

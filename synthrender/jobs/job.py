@@ -1,23 +1,22 @@
 """A checked request: all that decides the samples of a dataset."""
 
-import hashlib
-import inspect
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from synthrender import limits
+from synthrender import __version__, limits
 from synthrender.checks import one_of, whole
-from synthrender.paths import ASSETS, PACKAGE
 from synthrender.quality import QUALITIES
 from synthrender.recipe.draw import Draw
 from synthrender.recipe.folders import Listing
 from synthrender.recipe.loading import load
 from synthrender.recipe.recipe import Recipe
+from synthrender.revisions import REVISIONS
 from synthrender.scene.camera import Size
 
-_SAMPLING_CODE = ("recipe", "scene", "labels", "subjects", "surroundings")
+VERSION, REVISION, CODE, QUALITY = "synthrender", "the revision of {}", "the recipe's code", "the quality's meaning"
+"""Keys of a manifest's `sources`."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,8 @@ class Job:
     size: Size
     quality: str
     layers: tuple[str, ...]
+    outdated: Mapping[str, str] = field(default_factory=dict)
+    """The generators that have changed since the dataset began, each with what to say if a sample uses it."""
 
     @classmethod
     def checked(
@@ -66,7 +67,7 @@ class Job:
         return self.size[0] * self.size[1] * per_pixel + 8000
 
     def identity(self) -> dict[str, Any]:
-        """The manifest's fields that must match for two runs to share a folder."""
+        """The manifest's fields that say which dataset this is."""
         return {
             "recipe": self.recipe.name,
             "seed": self.seed,
@@ -79,22 +80,12 @@ class Job:
         }
 
     def _sources(self) -> dict[str, str]:
-        code = [path.read_text("utf-8") for name in _SAMPLING_CODE for path in sorted((PACKAGE / name).rglob("*.py"))]
-        contents = {"the recipe": self._recipe_text().encode(), "synthrender's sampling code": "".join(code).encode()}
-        for path in sorted(ASSETS.rglob("*")):
-            if path.suffix in (".npz", ".exr"):
-                contents[f"asset {path.relative_to(ASSETS).as_posix()}"] = path.read_bytes()
-        digests = {name: hashlib.sha256(content).hexdigest()[:16] for name, content in contents.items()}
         folders = {name: value for name, value in self.settings.items() if isinstance(value, Listing)}
-        return (
-            digests | {f"the {name} folder": listing.digest for name, listing in folders.items()} | self.recipe.inputs
-        )
-
-    def _recipe_text(self) -> str:
-        if self.recipe.source:
-            return self.recipe.source[1]
-        try:
-            return inspect.getsource(self.recipe.function)
-        except OSError:
-            # A function typed at a prompt has no text.
-            return self.recipe.function.__code__.co_code.hex()
+        return {
+            VERSION: __version__,
+            **{REVISION.format(name): str(number) for name, number in REVISIONS.items()},
+            **({CODE: digest} if (digest := self.recipe.code_digest) else {}),
+            QUALITY: repr(QUALITIES[self.quality]),
+            **{f"the {name} folder": listing.digest for name, listing in folders.items()},
+            **{f"the model {name}": digest for name, digest in self.recipe.models.items()},
+        }

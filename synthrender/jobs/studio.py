@@ -60,6 +60,8 @@ class Studio:
     def _scene(self, index: int) -> tuple[Scene, dict[str, Any]]:
         draw = self.job.draw(index)
         scene = self.job.recipe.scene(draw)
+        if changed := sorted(draw.generators & self.job.outdated.keys()):
+            raise SynthrenderError(self.job.outdated[changed[0]])
         params = json.dumps(draw.record([subject.id for subject in scene.subjects]), default=_plain)
         facts = {"index": index, "clip": draw.clip, "frame": draw.frame, "view": draw.view, "params": params}
         return replace(scene, camera=scene.camera.resized(self.job.size)), facts

@@ -1,16 +1,21 @@
 """The random generator that a recipe receives."""
 
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from synthrender.errors import SynthrenderError, unknown
 from synthrender.limits import MAX_SUBJECTS, SPLITS
 from synthrender.recipe.options import Option
+from synthrender.revisions import ALWAYS_USED
 from synthrender.scene.camera import Size
+
+_PLANS: dict[Hashable, Any] = {}
+_MOST_PLANS = 4 * MAX_SUBJECTS
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,7 @@ class Draw(np.random.Generator):
         self.duration: float = (settings["frames"] - 1) / settings["fps"]
         self.subject_id = SPLITS.index(place.split) * 10**12 + (slot or 0) * 10**10 + place.individual
         self.params: dict[str, Any] = {}
+        self.generators = set(ALWAYS_USED)
         self._subjects: dict[int, Draw] = {}
         super().__init__(self.stream("").bit_generator)
 
@@ -83,6 +89,20 @@ class Draw(np.random.Generator):
         """Record more in `params`."""
         self.params.update(values)
 
+    def uses(self, *generators: str) -> None:
+        """Declare that this sample depends on these of `REVISIONS`."""
+        self.generators.update(generators)
+
+    def once_per_clip(self, inputs: Hashable, plan: Callable[[], T]) -> T:
+        """What `plan` gives, kept for the clip's other frames. `inputs` are all that it reads but this draw's streams."""
+        if not self.duration:
+            return plan()
+        key = (plan.__code__, self.place.seed, self.subject_id, self.clip, self.duration, inputs)
+        _PLANS[key] = kept = _PLANS.pop(key) if key in _PLANS else plan()
+        if len(_PLANS) > _MOST_PLANS:
+            del _PLANS[next(iter(_PLANS))]
+        return kept
+
     def stream(self, name: str) -> np.random.Generator:
         """A generator for one aspect of this clip."""
         return self._generator(0, self.clip, 0 if self.slot is None else self.slot + 1, name)
@@ -97,6 +117,7 @@ class Draw(np.random.Generator):
             raise SynthrenderError(f"subjects are numbered from 0 to {MAX_SUBJECTS - 1}, not {slot}")
         if slot not in self._subjects:
             self._subjects[slot] = Draw(self.options, self.settings, self.place, slot)
+            self._subjects[slot].generators = self.generators
         return self._subjects[slot]
 
     def record(self, subject_ids: list[int]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """A recipe: its function, options, presets and splits."""
 
+import ast
 import hashlib
-import inspect
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -11,9 +11,11 @@ from typing import Any, NoReturn
 from synthrender.checks import canonical
 from synthrender.errors import SynthrenderError, unknown
 from synthrender.limits import MAX_FRAMES, MAX_SUBJECTS, SPLITS
+from synthrender.paths import RECIPES
 from synthrender.quality import QUALITIES
 from synthrender.recipe.blame import blaming
 from synthrender.recipe.draw import Draw, Place
+from synthrender.recipe.modules import own_modules
 from synthrender.recipe.options import Choice, Fixed, Option
 from synthrender.scene.camera import Size
 from synthrender.scene.scene import Scene
@@ -49,24 +51,31 @@ class Recipe:
         return self.source[0].stem if self.source else self.function.__name__
 
     @property
-    def modules(self) -> list[Path]:
-        """The files beside the recipe that it imports from."""
-        if not self.source:
-            return []
-        files = {getattr(inspect.getmodule(value), "__file__", None) for value in self.function.__globals__.values()}
-        paths = {Path(file) for file in files if file and file.endswith(".py")} - {self.source[0]}
-        return sorted(path for path in paths if path.parent == self.source[0].parent)
+    def is_shipped(self) -> bool:
+        return self.source is not None and self.source[0].parent == RECIPES
 
     @property
-    def inputs(self) -> dict[str, str]:
-        """Digests of those files, and of the models that the recipe loaded."""
-        models = [
-            value for value in self.function.__globals__.values() if isinstance(getattr(value, "digest", None), str)
-        ]
-        digests = {
-            f"the module {path.name}": hashlib.sha256(path.read_bytes()).hexdigest()[:16] for path in self.modules
-        }
-        return digests | {f"the model {model.name}": model.digest for model in models}
+    def modules(self) -> list[Path]:
+        """The files and packages beside the recipe that it imports."""
+        if not self.source:
+            return []
+        folder = self.source[0].parent
+        return sorted({folder / path.relative_to(folder).parts[0] for path in own_modules(self.source[1], folder)})
+
+    @property
+    def code_digest(self) -> str | None:
+        """Of its file and its own modules, less comments and layout. A function given directly has none."""
+        if not self.source:
+            return None
+        path, text = self.source
+        texts = [ast.unparse(ast.parse(each)) for each in (text, *own_modules(text, path.parent).values())]
+        return hashlib.sha256("".join(texts).encode()).hexdigest()[:16]
+
+    @property
+    def models(self) -> dict[str, str]:
+        """A digest of each model that the recipe has loaded, by name."""
+        values = self.function.__globals__.values()
+        return {value.name: value.digest for value in values if isinstance(getattr(value, "digest", None), str)}
 
     def settings(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Every option's setting: what was given, or else the preset's, or else the default."""

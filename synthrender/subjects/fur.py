@@ -65,6 +65,7 @@ def grow(
 ) -> Strands:
     """`lengths`, which `scale` multiplies, and the `coat`'s colours are given for each root."""
     locks, count = roots.locks, len(roots.locks)
+    material = Material("glossy" if style.sheen > 0.3 else "matte", roughness=0.45, gloss=0.1 + 0.6 * style.sheen)
     # One double among them would widen every array below.
     style, scale, coat = Style._make(np.asarray(each, np.float32) for each in style), float(scale), by_axis(coat)
     chance = by_axis(rng.standard_normal((count, 8), np.float32))
@@ -109,9 +110,6 @@ def grow(
     depth = (0.45 * darkness * ramp(lengths, 0.004, 0.05))[:, None, None]
     colors = (coat * streaks[:, None])[:, None] * by_axis(1 + depth * (1.3 * along - 0.9))
     facing = unit(facing + 0.8 * tousle + 0.07 * chance[:, 5:])
-    material = Material(
-        "glossy" if style.sheen > 0.3 else "matte", roughness=0.45, gloss=0.1 + 0.6 * float(style.sheen)
-    )
     grown = Strands(np.ascontiguousarray(strands, np.float32), radii, colors.clip(0, 0.92), facing, material)
     # A smooth coat hardly stands off the skin, which has its colours too.
     return grown.subset(slice(count // 2 if longest < 0.012 else None), shadows=True)

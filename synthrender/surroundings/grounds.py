@@ -1,6 +1,7 @@
 """The ground, and the grass that grows on it."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -30,9 +31,10 @@ GROUND_OPTIONS: list[Option] = [
 _BLADES = 6000
 
 
-def ground(draw: Draw, kind: str | None = None, level: float = 0, reach: float = 40) -> Mesh:
+def ground(draw: Draw, kind: str | None = None, level: float = 0, reach: float = 40, **fixed: Any) -> Mesh:
     """A flat ground that reaches this many metres each way."""
-    draw.require(GROUND_OPTIONS)
+    draw.require(GROUND_OPTIONS, **fixed)
+    draw.uses("places")
     rng, own = draw.stream("ground"), own_ground(draw)
     kind = (kind or draw["ground"]) if own is None else "own"
     steps = np.sinh(np.linspace(-4.5, 4.5, 31)) / np.sinh(4.5) * reach

@@ -1,6 +1,7 @@
 """How people take pictures: where they stand, and what their cameras do to the light."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -39,9 +40,10 @@ FILM_OPTIONS: list[Option] = [
 _LOWEST_LENS = 0.07
 
 
-def photographer(draw: Draw, outline: Array, interest: Array | None = None) -> Camera:
+def photographer(draw: Draw, outline: Array, interest: Array | None = None, **fixed: Any) -> Camera:
     """A camera that frames the points. A close-up keeps the point of `interest` in view."""
-    draw.require(CAMERA_OPTIONS)
+    draw.require(CAMERA_OPTIONS, **fixed)
+    draw.uses("places")
     rng, fill = draw.stream("framing"), draw["fill"]
     if draw["close_up"]:
         interest = outline.mean(axis=0) if interest is None else interest
@@ -54,8 +56,8 @@ def photographer(draw: Draw, outline: Array, interest: Array | None = None) -> C
     return replace(camera, aperture=draw["depth_of_field"] * camera.focus)
 
 
-def film(draw: Draw) -> Film:
-    draw.require(FILM_OPTIONS)
+def film(draw: Draw, **fixed: Any) -> Film:
+    draw.require(FILM_OPTIONS, **fixed)
     values = {option.name: draw[option.name] for option in FILM_OPTIONS}
     # A smear of less than a pixel changes nothing, and takes time.
     return Film(**values | {"shake": values["shake"] * (values["shake"] >= 1)})

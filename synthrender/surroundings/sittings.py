@@ -1,9 +1,12 @@
 """Where and how a standing person is photographed: clinic, studio or home, from clinical or handheld views."""
 
+import zlib
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from synthrender.errors import SynthrenderError
 from synthrender.recipe.draw import Draw
 from synthrender.recipe.options import Choice, Option, Range, Share, pick
 from synthrender.scene.backdrop import CATCHER_GREY
@@ -50,9 +53,10 @@ def _pool(draw: Draw) -> str:
     return "train" if draw.split == "train" else "held out"
 
 
-def torso_camera(draw: Draw, person: Subject) -> Camera:
+def torso_camera(draw: Draw, person: Subject, **fixed: Any) -> Camera:
     """Frames a person who faces +x, from neck to hips."""
-    draw.require(VIEW_OPTIONS)
+    draw.require(VIEW_OPTIONS, **fixed)
+    draw.uses("rooms")
     rng, handheld = draw.stream("view"), draw["view"] == "handheld"
     azimuth = _handheld_azimuth(rng, _pool(draw)) if handheld else _AZIMUTHS[draw["view"]] + rng.uniform(-3, 3)
     elevation = rng.uniform(*pick(rng, _ELEVATIONS[_pool(draw)]["handheld" if handheld else "clinical"]))
@@ -76,11 +80,15 @@ def _handheld_azimuth(rng: np.random.Generator, pool: str) -> float:
             return azimuth
 
 
-def room(draw: Draw, camera: Camera, clothed: bool = False) -> Place:
+def room(draw: Draw, camera: Camera, clothed: bool = False, **fixed: Any) -> Place:
     """A room round the origin, with its back wall facing the camera. Only if `clothed` are users' pictures used."""
-    draw.require(ROOM_OPTIONS)
+    draw.require(ROOM_OPTIONS, **fixed)
+    draw.uses("rooms")
+    for name in (HDRIS.name, BACKDROPS.name):
+        if draw.settings[name] and draw.subject().settings.get("clothed") == 0:
+            raise SynthrenderError(f"adults only: {name} go with clothed figures only, and clothed is 0")
     setting, number = draw["setting"], int(draw.stream("room").integers(*_ROOMS[draw.split]))
-    rng = np.random.default_rng([number, len(setting)])
+    rng = np.random.default_rng([number, zlib.crc32(setting.encode())])
     light = pick(rng, _HDRIS[_pool(draw)])
     draw.note(environment=f"{setting} {number}", hdri=light)
     facing = draw.params.get("azimuth", float(np.degrees(np.arctan2(*camera.position[1::-1]))))

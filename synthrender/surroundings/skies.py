@@ -1,5 +1,7 @@
 """Photographed and procedural skies, and the camera's flash."""
 
+from typing import Any
+
 import numpy as np
 
 from synthrender.errors import unknown
@@ -48,9 +50,10 @@ def hdri(name: str, rotation: float = 0, strength: float = 1) -> Sky:
     return Sky(ASSETS / "skies" / f"{name}.exr", rotation, strength, levelled=True)
 
 
-def sky(draw: Draw, indoors: bool = False, facing: float | None = None) -> tuple[Sky, list[Light]]:
+def sky(draw: Draw, indoors: bool = False, facing: float | None = None, **fixed: Any) -> tuple[Sky, list[Light]]:
     """`facing` is the azimuth of the photographer, who tends to have the sun behind them."""
-    draw.require(SKY_OPTIONS)
+    draw.require(SKY_OPTIONS, **fixed)
+    draw.uses("places")
     if own := own_sky(draw):
         return own, []
     rng, name = draw.stream("sky"), draw["room_light" if indoors else "sky"]

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy.spatial import ConvexHull
 
 from synthrender.recipe.draw import Draw
 from synthrender.recipe.options import Choice, Option, Range, Share, pick
@@ -68,6 +69,7 @@ def dog(draw: Draw, slot: int = 0, viewer: tuple[float, float] | None = None, **
     """
     own = draw.subject(slot)
     own.require(DOG_OPTIONS, **fixed)
+    own.uses("dogs", *["dogs' clips"] * bool(draw.duration))
     traits, poser, motion = _living(own)
     moment = motion.at(draw.time)
     own.note(pose=moment.action, travel=moment.travel)
@@ -93,13 +95,16 @@ def dog_course(draw: Draw, slot: int = 0) -> tuple[Array, float]:
     """Points that outline every posture of the clip, less the dog's travel, and how far along x it travels."""
     own = draw.subject(slot)
     traits, poser, motion = _living(own)
-    times = np.linspace(0, draw.duration, 2 * len(motion.actions) + 1)
     expression = Expression(np.zeros(3), 0, 0, np.zeros(2), 0, 0, 0, 0)
-    bodies = [poser.body(motion.at(time), expression) for time in times]
-    coat = 0.6 * traits["fur_length"] * poser.scale
-    return np.concatenate([(body.vertices + coat * body.normals)[::19] for body in bodies]), motion.travel(
-        draw.duration
-    )
+    times = np.linspace(0, draw.duration, 2 * len(motion.actions) + 1)
+
+    def outline() -> Array:
+        bodies = (poser.body(motion.at(time), expression) for time in times)
+        coat = 0.6 * traits["fur_length"] * poser.scale
+        points = np.concatenate([(body.vertices + coat * body.normals)[::19] for body in bodies])
+        return points[ConvexHull(points).vertices]
+
+    return own.once_per_clip(motion, outline), motion.travel(draw.duration)
 
 
 def _living(own: Draw) -> tuple[dict[str, float], Poser, Motion]:
@@ -117,11 +122,15 @@ def _living(own: Draw) -> tuple[dict[str, float], Poser, Motion]:
     keys = {name: traits[name] * (1 + traits["size"]) * (head if name.startswith(on_head) else 1) for name in SHAPE}
     poser = Poser(dog_rig().shaped(keys | {"size": traits["size"]}), traits)
 
-    rng = own.stream("actions")
-    actions = [own.options["pose"].draw(own.settings["pose"], own.stream("=pose"))]
-    actions += [pick(rng, own.settings["pose"]) for _ in range(round(own.duration / _SECONDS_PER_ACTION) - 1)]
     lameness = own["lameness"] * (np.array(_LEGS) == own["lame_leg"])
-    return traits, poser, Motion(own.stream("motion"), poser.legs, actions, own.duration, lameness)
+
+    def motion() -> Motion:
+        rng = own.stream("actions")
+        actions = [own.options["pose"].draw(own.settings["pose"], own.stream("=pose"))]
+        actions += [pick(rng, own.settings["pose"]) for _ in range(round(own.duration / _SECONDS_PER_ACTION) - 1)]
+        return Motion(own.stream("motion"), poser.legs, actions, own.duration, lameness)
+
+    return traits, poser, own.once_per_clip((*traits.values(), *own.settings["pose"].items(), *lameness), motion)
 
 
 def _expression(own: Draw, viewer: tuple[float, float] | None) -> Expression:

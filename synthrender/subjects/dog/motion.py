@@ -1,12 +1,12 @@
 """A dog's actions through time. A still is a clip of no length."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from synthrender.scene.timeline import pose_weights
-from synthrender.scene.vectors import Array, X, cross, length, mix, ramp, unit
+from synthrender.scene.timeline import Schedule
+from synthrender.scene.vectors import Array, cross, length, mix, ramp, unit
 from synthrender.subjects.dog.gaits import GAITS, ON_THE_SPOT, moving
 from synthrender.subjects.dog.legs import Legs, Wishes
 from synthrender.subjects.dog.stances import FORE, HIND, LEFTWARD, POSTURES, Stance, blend, posture
@@ -40,40 +40,40 @@ class Motion:
         self.actions, self.leg, self._lameness = actions, legs.trunk.leg_length, lameness
         gaits = [GAITS.get(action, ON_THE_SPOT) for action in actions]
         self._stances = [moving(rng, GAITS[name]) if name in GAITS else posture(rng, name) for name in actions]
-        self._weights = partial(pose_weights, poses=len(actions), duration=duration, change_seconds=_CHANGE_SECONDS)
+        self._schedule = Schedule(len(actions), duration, _CHANGE_SECONDS)
         self._times = np.arange(-3, duration + 3, _TICK)
-        weights = self._weights(self._times)
         tempo = np.sqrt(_HOUND_LEG / self.leg) * rng.uniform(0.9, 1.1)
-        rate = weights @ [gait.rate * tempo for gait in gaits]
-        self._speed = weights @ [gait.sweep * self.leg * gait.rate * tempo / gait.duty for gait in gaits]
-        self._travel = self._from_start(self._speed)
+        rate = self._through([gait.rate * tempo for gait in gaits])
+        speed = self._through([gait.sweep * self.leg * gait.rate * tempo / gait.duty for gait in gaits])
+        self._travel = self._from_start(speed)
         footfalls = np.unwrap([gait.footfalls for gait in gaits], period=1, axis=0)
         # A still of a jump is taken in the air.
         start = rng.uniform(0.25, 0.68) if actions[0] == "jump" else rng.random()
-        self._cycles = (start + self._from_start(rate))[:, None] - weights @ footfalls
-        self._duty = (weights @ [gait.duty for gait in gaits])[:, None] * (1 - 0.3 * lameness)
-        self._heights = weights @ [(gait.step_height, gait.leap) for gait in gaits] * self.leg
+        self._cycles = np.maximum.accumulate(start + self._from_start(rate) - self._through(footfalls), axis=-1)
+        self._duty = self._through([gait.duty for gait in gaits]) * (1 - 0.3 * lameness)[:, None]
+        self._heights = self._through([(gait.step_height, gait.leap) for gait in gaits]) * self.leg
         self._paws = np.array([self._paw_places(legs, stance) for stance in self._stances])
         self._changing = len(actions) > 1
         if self._changing:
             self._settle(legs)
-        self._places = np.einsum("ta,alc->tlc", weights, self._paws) + self._travel[:, None, None] * X
+        self._places = self._through(self._paws)
+        self._places[:, 0] += self._travel
 
     def travel(self, time: float) -> float:
         return float(np.interp(time, self._times, self._travel))
 
     def at(self, time: float) -> Moment:
-        weights = self._weights(time)
-        stance = blend(self._stances, weights)
+        left, taken, share = self._schedule.at(time)
+        stance = blend(self._stances[left], self._stances[taken], share)
         steps = [self._step(leg, time) for leg in range(4)]
         paws, swing, effort = (np.array(column) for column in zip(*steps))
-        step_height, leap = (np.interp(time, self._times, column) for column in self._heights.T)
+        step_height, leap = (np.interp(time, self._times, column) for column in self._heights)
         arc = np.sin(np.pi * swing) * effort
         flight = leap * np.array([arc[FORE].mean(), arc[HIND].mean()])
         paws[:, 2] += step_height * arc + np.repeat(flight, 2) * np.minimum(3 * arc, 1)
         paws[:, 0] -= self.travel(time)
         # A paw that bears no weight glides to its new place.
-        paws = mix(np.tensordot(weights, self._paws, 1), paws, stance.planted[:, None])
+        paws = mix(self._schedule.blend(self._paws, time), paws, stance.planted[:, None])
         # A lame dog lifts the end that hurts while the sore paw is down.
         spared = 0.06 * self.leg * (self._lameness * (0.5 - arc)).reshape(2, 2).sum(axis=1) * effort.max()
         gathered = (paws[HIND, 0].mean() - paws[FORE, 0].mean()) / self.leg + 1.15
@@ -84,14 +84,17 @@ class Motion:
         )
         folded = stance.angles + _SWING_FOLD * (np.sin(np.pi * swing**0.75) * effort)[:, None]
         bearing = stance.planted * ramp(arc, 0.7, 0)
-        behind = (paws - self._places[np.searchsorted(self._times, time)])[:, 0] + self.travel(time)
+        behind = (paws - self._places[..., np.searchsorted(self._times, time)])[:, 0] + self.travel(time)
         slope = stance.slope + behind / self.leg * [55, 55, 75, 75]
         limp = stance.limp * (not self._changing)
         wishes = Wishes(folded, paws, stance.planted**2 * mix(1, 0.45, arc), slope, bearing * stance.planted, limp)
         rise = flight + np.minimum(spared, 0.01 * self.leg) - 0.012 * self.leg * (effort - arc).mean()
-        return Moment(
-            self.actions[weights.argmax()], stance, wishes, rise, self.travel(time), 2 * arc.mean() - effort.mean()
-        )
+        action = self.actions[taken if share > 0.5 else left]
+        return Moment(action, stance, wishes, rise, self.travel(time), 2 * arc.mean() - effort.mean())
+
+    def _through(self, values: ArrayLike) -> Array:
+        """From a value for each action to one for each tick, on the last axis, where it can be searched in place."""
+        return np.ascontiguousarray(np.moveaxis(self._schedule.blend(values, self._times), 0, -1))
 
     def _from_start(self, rates: Array) -> Array:
         total = rates.cumsum() * _TICK
@@ -120,11 +123,11 @@ class Motion:
 
         Each footprint is where the paw belongs halfway through its time on the ground, so a planted paw never slides.
         """
-        cycles = np.maximum.accumulate(self._cycles[:, leg])
+        cycles = self._cycles[leg]
         stride, phase = divmod(np.interp(time, self._times, cycles), 1)
-        duties = np.interp([stride, stride + 1], cycles, self._duty[:, leg])
+        duties = np.interp([stride, stride + 1], cycles, self._duty[leg])
         middles = stride + np.array([0, 1]) + duties / 2
-        last, following = np.array([np.interp(middles, cycles, column) for column in self._places[:, leg].T]).T
+        last, following = np.array([np.interp(middles, cycles, column) for column in self._places[leg]]).T
         swing = max((phase - duties[0]) / (1 - duties[0]), 0)
         effort = min(float(length(following - last)) / (0.5 * self.leg), 1)
         return mix(last, following, mix(swing, ramp(swing, 0, 1), 0.75)), swing, effort

@@ -1,6 +1,7 @@
 """Places one or more dogs near one another."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -15,7 +16,7 @@ from synthrender.subjects.dog.dog import DOG_OPTIONS, dog, dog_course
 from synthrender.subjects.dog.gear import lead
 
 PACK_OPTIONS: list[Option] = [Range("dogs", 1, "dogs in a picture", limits=(1, MAX_SUBJECTS), whole=True), *DOG_OPTIONS]
-_GAP = 0.05
+_GAP, _TRACK_STEP = 0.05, 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +31,9 @@ class Pack:
     """Points on all the ground that the dogs cover in the clip."""
 
 
-def dog_pack(draw: Draw, viewer: tuple[float, float] | None = None) -> Pack:
+def dog_pack(draw: Draw, viewer: tuple[float, float] | None = None, **fixed: Any) -> Pack:
     """The first dog faces +x at the origin. In a clip the others keep to lanes beside it, so that none collide."""
-    draw.require(PACK_OPTIONS[:1])
+    draw.require(PACK_OPTIONS[:1], **{"dogs": fixed.pop("dogs")} if "dogs" in fixed else {})
     dogs: list[Subject] = []
     outlines: list[Array] = []
     tracks, leads = [], []
@@ -40,18 +41,25 @@ def dog_pack(draw: Draw, viewer: tuple[float, float] | None = None) -> Pack:
         own = draw.subject(slot)
         rng = own.stream("place")
         yaw = rng.normal(0, 70) if slot and not draw.duration else 0
-        subject = dog(draw, slot, viewer and (viewer[0] - yaw, viewer[1])).moved(yaw=yaw)
+        subject = dog(draw, slot, viewer and (viewer[0] - yaw, viewer[1]), **fixed).moved(yaw=yaw)
         outline, distance = dog_course(draw, slot) if draw.duration else (subject.outline, 0)
         shift = np.zeros(3)
         if slot:
             shift = (_lane if draw.duration else _nearest_gap)(rng, outline, np.concatenate(outlines))
         dogs.append(subject.moved(shift))
         outlines.append(outline + shift)
-        tracks += [outlines[-1][::5] + X * along for along in np.linspace(0, distance, 1 + int(distance / 0.5))]
+        tracks.append(_swept(outlines[-1], distance) if draw.duration else outlines[-1][::5])
         collar = dogs[-1].parts[-1]
         if isinstance(collar, Mesh) and collar.role == "clothes" and own["lead"]:
             leads.append(lead(own.stream("lead"), collar))
     return Pack(dogs, leads, np.concatenate(outlines), X * draw.subject(0).params["travel"], np.concatenate(tracks))
+
+
+def _swept(outline: Array, distance: float) -> Array:
+    """A grid on the ground that the outline passes over."""
+    low, high = outline.min(axis=0), outline.max(axis=0) + X * distance
+    x, y = (np.linspace(low[axis], high[axis], 2 + int((high - low)[axis] / _TRACK_STEP)) for axis in (0, 1))
+    return np.stack(np.meshgrid(x, y, [0]), axis=-1).reshape(-1, 3)
 
 
 def _nearest_gap(rng: np.random.Generator, outline: Array, others: Array) -> Array:

@@ -1,12 +1,12 @@
 """What a dog is doing, as numbers that suit any build and that blend into one another."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from synthrender.scene.vectors import Array
+from synthrender.scene.vectors import Array, mix
 
 FORE, HIND = np.array([0, 1]), np.array([2, 3])
 LEFTWARD = np.array([1, -1, 1, -1])
@@ -49,9 +49,8 @@ class Stance:
     seated: float = 0
 
 
-def blend(stances: list[Stance], weights: Array) -> Stance:
-    names = [each.name for each in fields(Stance)]
-    return Stance(**{name: np.tensordot(weights, [getattr(s, name) for s in stances], 1)[()] for name in names})
+def blend(a: Stance, b: Stance, share: float) -> Stance:
+    return Stance(**{name: mix(value, getattr(b, name), share) for name, value in vars(a).items()})
 
 
 def _mirrored(stance: Stance) -> Stance:

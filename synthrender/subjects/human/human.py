@@ -29,6 +29,7 @@ def human(draw: Draw, slot: int = 0, **fixed: Any) -> Human:
     """An adult woman standing at the origin, facing +x. Keyword arguments fix options."""
     own = draw.subject(slot)
     own.require(HUMAN_OPTIONS, **fixed)
+    own.uses("women")
     # The limits are this module's, whatever options the recipe declared or fixed.
     own.options = {**own.options, **{option.name: option for option in HUMAN_OPTIONS}}
     own.settings = {**own.settings, **{o.name: o.parse(own.settings[o.name]) for o in HUMAN_OPTIONS}}

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from synthrender.recipe.draw import Draw
 from synthrender.recipe.options import Choice, Option, Range, pick
 from synthrender.scene.rig import Form, Pose
-from synthrender.scene.timeline import pose_weights
+from synthrender.scene.timeline import Schedule
 from synthrender.scene.vectors import Array, X, Y, Z, attitude, cross, dot, length, mix, ramp, reject, swing, turn, unit
 from synthrender.subjects.human.anatomy import SIDES, human_rig
 from synthrender.subjects.human.chart import arm_share, down_arm
@@ -148,15 +148,19 @@ class Stance:
         self.pose = _trunk(own, wall)
         self.arms = [Arm(wall, side) for side in SIDES]
         trunk = wall.posed(self.pose)
-        names, weights = _timeline(own)
-        own.note(pose=names[weights.argmax()])
+        names = own.once_per_clip(tuple(own.settings["pose"].items()), lambda: _poses(own))
+        *steps, share = Schedule(len(names), own.duration, _CHANGE_SECONDS).at(own.time)
+        own.note(pose=names[steps[int(share > 0.5)]])
         chest = wall.rig.bone("chest")
         self.joints = []
         for arm in self.arms:
             hip = trunk.landmarks[wall.rig.landmarks.names.index(f"{arm.side}_iliac_crest")]
             hip = (trunk.turns[chest].T @ (hip - trunk.joints[chest]) + wall.joints[chest]) * arm.mirror
-            streams = [(own.stream(f"{arm.side} arm {step}"), own.stream(f"arms {step}")) for step in range(len(names))]
-            self.joints.append(weights @ [arm.joints_for(*pair, name, hip) for pair, name in zip(streams, names)])
+            ends = [
+                arm.joints_for(own.stream(f"{arm.side} arm {step}"), own.stream(f"arms {step}"), names[step], hip)
+                for step in np.unique(steps)
+            ]
+            self.joints.append(mix(ends[0], ends[-1], share))
         left, right = (arm.apply(joints, self.pose) for arm, joints in zip(self.arms, self.joints))
         self.raised = left, right
 
@@ -169,7 +173,7 @@ class Stance:
         return self.pose
 
 
-def _timeline(own: Draw) -> tuple[list[str], Array]:
+def _poses(own: Draw) -> list[str]:
     rng = own.stream("poses")
     names = [own.options["pose"].draw(own.settings["pose"], own.stream("=pose"))]
     for _ in range(round(own.duration / _SECONDS_PER_POSE) - 1):
@@ -180,7 +184,7 @@ def _timeline(own: Draw) -> tuple[list[str], Array]:
             if name != names[-1] and "behind_back" in (name, names[-1]) and "arms_down" not in (name, names[-1])
             else name
         )
-    return names, pose_weights(own.time, len(names), own.duration, _CHANGE_SECONDS)
+    return names
 
 
 def _trunk(own: Draw, form: Form) -> Pose:
