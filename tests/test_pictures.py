@@ -1,6 +1,7 @@
 """Users' own HDRIs, backdrops and grounds."""
 
 import numpy as np
+import pillow_heif
 import pytest
 from helpers import ROOT, assert_refused, run, scenes
 from PIL import Image
@@ -99,6 +100,18 @@ def test_a_changed_folder_does_not_mix_two_datasets(blue, tmp_path):
     assert run(*arguments, "-n", 2).returncode == 0
     upright().save(blue / "new.png")
     assert_refused(run(*arguments, "-n", 3), "the grounds folder has changed")
+
+
+def test_a_folder_takes_heic_and_misnamed_photos_and_names_what_it_leaves_out(blue):
+    pillow_heif.from_pillow(upright().convert("RGB")).save(blue / "IMG 2.HEIC")
+    upright().save(blue / "download", "PNG")
+    upright().save(blue / "wave.gif", save_all=True, append_images=[upright().rotate(180)])
+    upright().save(blue / "IMG 2.NEF", "TIFF")
+    (blue / "IMG 2.MOV").touch()
+    with pytest.warns(UserWarning, match="left out .*: IMG 2.MOV, IMG 2.NEF, wave.gif$"):
+        drawn = {draw["backdrops"]: scene.backdrop.photo for scene, draw in scenes("sydog", 10, size=16, backdrops=blue)}
+    assert set(drawn) == {"IMG 2.HEIC", "download", "nested/IMG 1.JPG"}
+    assert drawn["IMG 2.HEIC"][:, 0].mean() > 180
 
 
 def test_users_photos_go_behind_clothed_figures_only(blue):

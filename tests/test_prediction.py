@@ -1,10 +1,12 @@
 """Predicting on photos and videos. These need the `train` extra."""
 
 import json
+import shutil
 import subprocess
 import sys
 
 import numpy as np
+import pillow_heif
 import pytest
 from helpers import assert_refused, run
 from PIL import Image
@@ -99,4 +101,68 @@ def test_onnx_runs_without_pytorch(model, tmp_path):
 def test_what_is_no_picture_is_refused(model, tmp_path, name):
     (tmp_path / name).write_text("not a picture\n" * 200)
     assert_refused(run("predict", model, tmp_path / name, "-o", tmp_path / "out"), name)
-    assert not list((tmp_path / "out").iterdir())
+    assert not list(tmp_path.glob("out/*"))
+
+
+def visible(folder):
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("[!.]*") if path.is_file())
+
+
+def test_a_phones_folder_is_read_and_what_is_no_photo_is_named(model, tmp_path):
+    picture, points, _ = creature((192, 128), (130, 70), 40)
+    (photos := tmp_path / "DCIM").mkdir()
+    pillow_heif.from_pillow(picture).save(photos / "a.HEIC", tile_size=64)
+    picture.save(photos / "b", "JPEG")
+    picture.save(photos / "c.DNG", "TIFF")
+    picture.save(photos / "d.webp", save_all=True, append_images=[picture.rotate(9)])
+    write_video(photos / "a.MOV", [picture])
+    with pytest.warns(UserWarning, match="a.MOV, c.DNG, d.webp"):
+        path = predict(model, photos, tmp_path / "out")
+    assert len(found(path)) == 2 and abs(found(path) - points).max() < 6
+    assert json.loads(path.read_text())["left_out"] == ["a.MOV", "c.DNG", "d.webp"]
+    with pytest.raises(SynthrenderError, match="raw file"):
+        predict(model, photos / "c.DNG", tmp_path / "raw")
+
+
+def test_a_cut_video_gives_what_it_holds_and_fails(model, tmp_path):
+    write_video(path := tmp_path / "a.mkv", [creature((96, 96), (30 + step, 48), 25)[0] for step in range(30)])
+    path.write_bytes(path.read_bytes()[: -path.stat().st_size // 4])
+    with pytest.raises(SynthrenderError, match=r"a\.mkv is damaged or cut off"):
+        predict(model, path, tmp_path / "out")
+    assert 5 < len(found(tmp_path / "out/landmarks.json")) < 30
+
+
+def test_overwriting_leaves_nothing_stale_and_never_takes_an_input(model, tmp_path):
+    picture, out = creature((96, 96), (48, 48), 25)[0], tmp_path / "out"
+    picture.save(tmp_path / "a.png")
+    write_video(tmp_path / "a.mp4", [picture] * 2)
+    predict(model, tmp_path / "a.png", out)
+    (links := tmp_path / "links").mkdir()
+    (links / "b.jpg").symlink_to(out / "overlays/a.png.jpg")
+    for source in (out / "overlays", out / "overlays/a.png.jpg", links, out / "../out/overlays"):
+        with pytest.raises(SynthrenderError, match="would replace the input"):
+            predict(model, source, out, overwrite=True)
+    assert visible(out) == ["landmarks.json", "overlays/a.png.jpg"]
+    own_model = shutil.copy(model, out / "overlays")
+    predict(own_model, tmp_path / "a.mp4", out, overwrite=True)
+    assert visible(out) == ["landmarks.json", "overlay.mp4", "overlays/toy.onnx"]
+    with pytest.raises(SynthrenderError, match="would replace the input"):
+        predict(model, out / "overlay.mp4", out, overwrite=True)
+    predict(model, tmp_path / "a.png", out, overwrite=True, overlay=False)
+    assert visible(out) == ["landmarks.json", "overlays/toy.onnx"]
+
+
+def test_results_among_the_photos_are_not_taken_for_photos(model, tmp_path):
+    (tmp_path / "overlays").mkdir()
+    for name in ("a.png", "overlays/mine.jpg"):
+        creature((96, 96), (48, 48), 25)[0].save(tmp_path / name)
+    for output in (tmp_path, tmp_path, tmp_path / "more", tmp_path):
+        results = json.loads(predict(model, tmp_path, output, overwrite=True).read_text())["predictions"]
+        assert [each["file"] for each in results] == ["a.png", "overlays/mine.jpg"]
+
+
+def test_a_tracker_starts_afresh_when_the_frames_change_size(model):
+    tracker = Tracker(model)
+    for time, (size, centre, radius) in enumerate([((320, 200), (270, 150), 30), ((96, 96), (48, 48), 25)]):
+        picture, points, _ = creature(size, centre, radius)
+        assert abs(tracker(picture, time / 100)[0] - points).max() < 5

@@ -7,13 +7,13 @@ from typing import Any
 import bpy
 import numpy as np
 
+from synthrender.blender.suns import BRIGHTEST, with_suns_spread
 from synthrender.errors import SynthrenderError
 from synthrender.paths import ASSETS
 from synthrender.scene.scene import Sky
 from synthrender.scene.vectors import Array
 
 _WIDEST_PANORAMA = 2048
-_BRIGHTEST = 6e4
 
 
 def pixels_of(image: Any) -> Array:
@@ -26,10 +26,11 @@ def pixels_of(image: Any) -> Array:
 
 def finite(light: Array) -> Array:
     # Unlike `maximum`, `fmax` also turns NaN into 0.
-    return np.minimum(np.fmax(light, 0), _BRIGHTEST)
+    return np.minimum(np.fmax(light, 0), BRIGHTEST)
 
 
 def read_linear(path: Path, widest: int | None = None) -> Array:
+    """All the file's light, however bright. What is negative or no number counts as none."""
     try:
         image = bpy.data.images.load(str(path))
     except RuntimeError:
@@ -38,18 +39,40 @@ def read_linear(path: Path, widest: int | None = None) -> Array:
         width, height = image.size
         if not width:
             raise SynthrenderError(f"cannot read the picture {path}: it is damaged or not a picture")
-        if widest and width > widest:
-            image.scale(widest, max(1, height * widest // width))
-        return finite(pixels_of(image))
+        if not widest or width <= widest:
+            return _mended(pixels_of(image))
+        size = widest, max(1, height * widest // width)
+        image.scale(*size)
+        if not np.isfinite(light := pixels_of(image)).all():
+            # An overflowed pixel has spoilt its neighbours. Mending every file first would double the memory needed.
+            image.reload()
+            pixels = np.empty(len(image.pixels), np.float32)
+            image.pixels.foreach_get(pixels)
+            image.pixels.foreach_set(_mended(pixels))
+            image.scale(*size)
+            light = pixels_of(image)
+        return _mended(light)
     finally:
         bpy.data.images.remove(image)
 
 
+def _mended(light: Array) -> Array:
+    light = np.fmax(light, 0)
+    if (overflowed := np.isinf(light)).any():
+        light[overflowed] = light[~overflowed].max(initial=np.finfo(np.float16).max)
+    return light
+
+
 def panorama_of(sky: Sky) -> Array:
     if isinstance(sky.panorama, np.ndarray):
-        return _levelled(sky.panorama) if sky.levelled else sky.panorama
+        return with_suns_spread(_levelled(sky.panorama) if sky.levelled else sky.panorama, sky.strength)
     path = Path(sky.panorama)
-    return (_shipped_panorama if path.is_relative_to(ASSETS) else _users_panorama)(path, sky.levelled)
+    if path.is_relative_to(ASSETS):
+        # These are coarse enough for Cycles to find their suns, and fit half floats unless they are turned up.
+        panorama = _shipped_panorama(path, sky.levelled)
+        too_bright = sky.strength > 1 and panorama.max() * sky.strength > BRIGHTEST
+        return with_suns_spread(panorama, sky.strength) if too_bright else panorama
+    return _users_panorama(path, sky.levelled, sky.strength)
 
 
 def _read_panorama(path: Path, levelled: bool) -> Array:
@@ -58,7 +81,12 @@ def _read_panorama(path: Path, levelled: bool) -> Array:
 
 
 # The shipped skies are few and small, and users' may be neither.
-_shipped_panorama, _users_panorama = cache(_read_panorama), lru_cache(maxsize=4)(_read_panorama)
+_shipped_panorama, _recent_panorama = cache(_read_panorama), lru_cache(maxsize=4)(_read_panorama)
+
+
+@lru_cache(maxsize=4)
+def _users_panorama(path: Path, levelled: bool, strength: float) -> Array:
+    return with_suns_spread(_recent_panorama(path, levelled), strength)
 
 
 def _levelled(panorama: Array) -> Array:
@@ -81,6 +109,8 @@ class Canvas:
         height, width = picture.shape[:2]
         if tuple(self.image.size) != (width, height):
             self.image.generated_width, self.image.generated_height = width, height
+        if self.image.use_generated_float and self.image.use_half_precision != (fits := picture.max() <= BRIGHTEST):
+            self.image.use_half_precision = bool(fits)
         pixels = np.ones((height, width, 4), np.float32)
         scale = np.float32(1 / 255 if picture.dtype == np.uint8 else 1)
         for channel in range(3):

@@ -12,7 +12,7 @@ import numpy as np
 
 from synthrender.errors import SynthrenderError
 from synthrender.recipe.options import Option, pick
-from synthrender.recipe.pictures import find_pictures
+from synthrender.recipe.pictures import SeveralFrames, listed, survey, warn_left_out
 
 _MAX_FILES = 1_000_000
 
@@ -36,11 +36,13 @@ class Listing(str):
 
 @dataclass(frozen=True, kw_only=True)
 class Folder(Option):
-    """Draws the name of one picture. Other kinds of file, and hidden ones, are passed over."""
+    """Draws the name of one picture. Pictures of another kind, and videos, are named and left out."""
 
     suffixes: tuple[str, ...]
     check: Callable[[Path], object]
     """Raises for a broken picture, so that it is named before anything is rendered."""
+    recognise: Callable[[Path], bool]
+    """Whether a file with none of the suffixes is such a picture all the same."""
 
     def _parse(self, value: Any) -> Listing:
         if isinstance(value, Listing):
@@ -48,13 +50,21 @@ class Folder(Option):
         listing = Listing(Path(value).expanduser().resolve())
         if not str(value).strip() or not os.path.isdir(listing):
             raise SynthrenderError(f"option {self.name} takes a folder, and there is none at {str(value)!r}")
-        names = find_pictures(listing, self.suffixes)
-        if not 0 < len(names) <= _MAX_FILES:
-            kinds = " ".join(self.suffixes)
-            raise SynthrenderError(f"{listing} must hold from 1 to {_MAX_FILES:,} pictures ({kinds}), not {len(names)}")
+        names, others = survey(listing, self.suffixes, self.recognise)
+        self._require_pictures(listing, len(names), others)
         with ThreadPoolExecutor(4) as threads:
-            listing.files = list(zip(names, threads.map(self._inspect, (Path(listing, name) for name in names))))
+            digests = dict(zip(names, threads.map(self._inspect, (Path(listing, name) for name in names))))
+        listing.files = [(name, digest) for name, digest in digests.items() if digest]
+        others += [name for name, digest in digests.items() if not digest]
+        self._require_pictures(listing, len(listing.files), others)
+        warn_left_out(listing, others, f"still pictures ({' '.join(self.suffixes)})")
         return listing
+
+    def _require_pictures(self, folder: str, count: int, others: list[str]) -> None:
+        if not 0 < count <= _MAX_FILES:
+            wanted = f"from 1 to {_MAX_FILES:,} still pictures ({' '.join(self.suffixes)})"
+            unused = f"; it cannot use {listed(others)}" if others else ""
+            raise SynthrenderError(f"{folder} must hold {wanted}, not {count}{unused}")
 
     def draw(self, setting: Listing, rng: np.random.Generator) -> str:
         return pick(rng, setting.files)[0]
@@ -66,8 +76,11 @@ class Folder(Option):
     def accepts(self) -> str:
         return "a folder of " + " ".join(self.suffixes)
 
-    def _inspect(self, path: Path) -> str:
-        self.check(path)
+    def _inspect(self, path: Path) -> str | None:
+        try:
+            self.check(path)
+        except SeveralFrames:
+            return None
         return _digest(path)
 
 

@@ -9,25 +9,37 @@ from PIL import Image, ImageOps
 from synthrender.errors import SynthrenderError
 from synthrender.recipe.draw import Draw
 from synthrender.recipe.folders import Folder
-from synthrender.recipe.pictures import PHOTOS, read_photo
+from synthrender.recipe.pictures import PANORAMAS, PHOTOS, is_photo, read_photo
 from synthrender.scene.scene import Sky
 from synthrender.scene.vectors import Array
 
 _WIDEST_TEXTURE = 1024
 
 
+def _is_hdri(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return file.read(4).startswith((b"#?", b"v/1\x01"))
+    except OSError:
+        return False
+
+
 def _check_hdri(path: Path) -> None:
-    with path.open("rb") as file:
-        if not file.read(4).startswith((b"#?", b"v/1\x01")):
-            raise SynthrenderError(f"cannot read the picture {path}: it is neither Radiance HDR nor OpenEXR")
+    if not _is_hdri(path):
+        raise SynthrenderError(f"cannot read the picture {path}: it does not open as Radiance HDR or OpenEXR")
 
 
-_check_photo = partial(read_photo, side=16)
-HDRIS = Folder("hdris", None, "your own panoramas, in place of the skies", suffixes=(".exr", ".hdr"), check=_check_hdri)
-GROUNDS = Folder("grounds", None, "your own textures, in place of the grounds", suffixes=PHOTOS, check=_check_photo)
-BACKDROPS = Folder(
-    "backdrops", None, "your own photos, in place of the surroundings", suffixes=PHOTOS, check=_check_photo
+_photos = partial(Folder, suffixes=PHOTOS, check=partial(read_photo, side=16), recognise=is_photo)
+HDRIS = Folder(
+    "hdris",
+    None,
+    "your own panoramas, in place of the skies",
+    suffixes=PANORAMAS,
+    check=_check_hdri,
+    recognise=_is_hdri,
 )
+GROUNDS = _photos("grounds", None, "your own textures, in place of the grounds")
+BACKDROPS = _photos("backdrops", None, "your own photos, in place of the surroundings")
 
 
 def _drawn(draw: Draw, option: Folder) -> Path | None:

@@ -50,6 +50,7 @@ class Tracker:
         self.detector = load_detector(model, device) if isinstance(model, str | os.PathLike) else model
         self.names, self.smooth = self.detector.names, smooth
         self._window: Window | None = None
+        self._size = (0, 0)
         self._time = self._searched = self._usual = 0.0
 
     def __call__(self, frame: Array | Image.Image, time: float) -> tuple[Array, Array]:
@@ -57,7 +58,11 @@ class Tracker:
         if not isinstance(frame, Image.Image) and (frame.dtype != np.uint8 or frame.shape[2:] != (3,)):
             raise SynthrenderError(f"a frame must be H×W×3 uint8, not {frame.shape} {frame.dtype}")
         picture = frame if isinstance(frame, Image.Image) else Image.fromarray(frame)
+        if picture.mode.startswith(("I", "F")):
+            raise SynthrenderError(f"a frame must have 8 bits a channel, not mode {picture.mode}; scale it first")
         picture = picture if picture.mode == "RGB" else picture.convert("RGB")
+        if picture.size != self._size:
+            self._size, self._window = picture.size, None
         sighting = _best(self.detector, picture, [self._window]) if self._window else None
         if sighting is None or self._should_search(sighting, time):
             found, self._searched = find_subject(self.detector, picture), time

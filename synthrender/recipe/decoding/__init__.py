@@ -1,0 +1,1 @@
+"""What Pillow alone gets wrong between a picture's file and what a viewer shows."""
