@@ -1,6 +1,8 @@
 """Trains SyDog's table: three networks under each regime, scored by PCK@0.1. Run it again to resume.
 
 python benchmarks/sydog_table.py out/dogs out/dogs-test real/train real/test -o out/table
+
+For StanfordExtra, give its .json as both REAL and REAL_TEST, with its split files beside it.
 """
 
 from pathlib import Path

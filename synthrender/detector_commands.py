@@ -7,12 +7,14 @@ from typing import Any
 import click
 
 from synthrender import limits
+from synthrender.errors import SynthrenderError
 
 LIBRARIES = ("av", "huggingface_hub", "matplotlib", "onnxruntime", "onnxscript", "torch", "torchvision", "transformers")
 _PATH = click.Path(path_type=Path, readable=False)
 _device = click.option("--device", default="auto", metavar="|".join(limits.DEVICES))
 _images = click.option("--images", type=_PATH, metavar="DIR", help="The photos, if not near their annotations.")
 _limit = click.option("--limit", type=int, metavar="N", help="Use only the first N subjects of DATA.")
+_category = click.option("--category", multiple=True, metavar="NAME", help="Use only this COCO category; repeatable.")
 
 
 @click.command()
@@ -25,6 +27,8 @@ _limit = click.option("--limit", type=int, metavar="N", help="Use only the first
 @click.option("--fraction", type=float, help="The share of --mix to add.  [default: 1]")
 @_limit
 @_images
+@_category
+@click.option("--pair", "pairs", nargs=2, multiple=True, metavar="LEFT RIGHT", help="Swap these when mirroring.")
 @click.option("--epochs", type=int, help="Passes over the data.  [default: the model's]")
 @click.option("--minutes", type=float, help="Train for this long, in place of --epochs.")
 @click.option("--lr", type=float, help="The peak learning rate.  [default: the model's; a quarter with --from]")
@@ -58,18 +62,27 @@ def train(data: tuple[Path, ...], output: Path, **arguments: Any) -> None:
 @click.option("--boxes/--no-boxes", default=True, help="Crop by the labelled box, or search as predict does.")
 @_limit
 @_images
+@_category
 @_device
 def evaluate(model: Path, data: Path, as_json: bool, picture: Path | None, **arguments: Any) -> None:
     """Print PCK@0.1, MPJPE and the area under the PCK curve, and plot the curve."""
+    from synthrender.dataset.files import require_replaceable
     from synthrender.train import report
     from synthrender.train.evaluation import evaluate
 
-    picture = picture or Path(f"{model}.pck.png")
-    report.plot_type(picture)
+    if picture:
+        report.plot_type(picture := picture.expanduser())
+        require_replaceable(picture)
     scores = evaluate(model, data, **arguments)
     click.echo(json.dumps(scores) if as_json else report.table(scores))
-    report.plot(scores, picture)
-    click.echo(f"The curve is in {picture}", err=True)
+    try:
+        report.plot(scores, path := picture or Path(f"{model.expanduser()}.pck.png"))
+    except SynthrenderError as error:
+        if picture:
+            raise
+        click.echo(f"Warning: the curve needs a --plot FILE, since {error}", err=True)
+    else:
+        click.echo(f"The curve is in {path}", err=True)
 
 
 @click.command()

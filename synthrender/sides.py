@@ -33,6 +33,8 @@ class Sides:
     """Names that may be on one side, but have no sure twin."""
     mirrorable: bool
     """Whether `flip` is known to be right. Names that tell no sides apart, such as numbers, may still hide some."""
+    stated: list[tuple[str, str]]
+    """The pairs that were given, spelt as in `names`."""
 
     @classmethod
     def of(cls, names: Iterable[str], pairs: Iterable[Sequence[str]] = ()) -> "Sides":
@@ -45,7 +47,8 @@ class Sides:
         side = [known[place][1] if place in known else _named_side(key) for place, key in enumerate(keys)]
         doubtful = [names[place] for place in _doubtful(keys, known, stated)]
         told = any(twin != place for place, twin in enumerate(flip)) or 0 < len(stated) == len(names)
-        return cls(names, flip, side, doubtful, told and not doubtful)
+        given = [(names[place], names[twin]) for place, (twin, own) in stated.items() if own != "right"]
+        return cls(names, flip, side, doubtful, told and not doubtful, given)
 
     @property
     def pairs(self) -> list[tuple[str, str]]:

@@ -10,20 +10,13 @@ import numpy as np
 import pytest
 from helpers import assert_refused
 from PIL import Image
-from toys import creature, write_coco
+from toys import creature, edited, write_coco
 
 import synthrender
 from synthrender import SynthrenderError
-from synthrender.train.examples import State, landmark_name, mirrored
+from synthrender.train.examples import State
 from synthrender.train.sources import read_examples
 from synthrender.train.window import Window
-
-
-def edited(path, change, encoding="utf-8"):
-    content = json.loads(path.read_text())
-    change(content)
-    path.write_text(json.dumps(content, ensure_ascii=False), encoding)
-    return path
 
 
 def test_shards_coco_and_stanford_extra_give_the_same_examples(dogs, tmp_path):
@@ -70,12 +63,6 @@ def test_landmarks_match_by_name_and_missing_ones_are_masked(tmp_path):
         examples.matched(["nipple"])
 
 
-def test_mirroring_swaps_sides_and_is_off_where_names_have_none():
-    names = [landmark_name(name) for name in ("L_Eye", "nose", "R_Eye", "paw left", "earRight", "earLeft")]
-    assert mirrored(names).tolist() == [2, 1, 0, -1, 5, 4]
-    assert mirrored(["kp1", "kp2"]) is None
-
-
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_annotations_from_another_machine_find_their_photos(tmp_path, encoding):
     clean = read_examples(write_coco(tmp_path / "clean", 3))
@@ -111,7 +98,9 @@ def test_a_turned_photo_is_read_as_it_was_labelled(tmp_path, orientation, labell
         (lambda content: content["images"][0].update(width=240, height=180), "240x180, but it is 120x90"),
         (lambda content: content["annotations"][0]["keypoints"].pop(), "11 numbers for 4 points"),
         (lambda content: content["annotations"][0].update(image_id=9), "unlisted image 9"),
-        (lambda content: content["categories"][0].pop("keypoints"), "no category names its keypoints"),
+        (lambda content: content["annotations"][0]["bbox"].pop(), "not four numbers"),
+        (lambda content: content["images"].append({"id": 0, "file_name": "1.png"}), "image id 0 is used twice"),
+        (lambda content: content["categories"][0].update(keypoints=["a", "A", "b", "c"]), "twice: a and A"),
         (lambda content: content.pop("images"), "lacks 'images'"),
         (lambda content: content["annotations"].clear(), "no subject"),
     ],

@@ -17,6 +17,7 @@ torch = pytest.importorskip("torch")
 from synthrender import SynthrenderError, limits  # noqa: E402
 from synthrender.train import evaluate, export_onnx, train  # noqa: E402
 from synthrender.train.batches import Batches  # noqa: E402
+from synthrender.train.cores import CORES  # noqa: E402
 from synthrender.train.detector import load_detector  # noqa: E402
 from synthrender.train.sources import read_examples  # noqa: E402
 from synthrender.train.window import Window  # noqa: E402
@@ -70,10 +71,13 @@ def test_mirrored_batches_swap_left_and_right_and_keep_labels_on_their_pixels(tm
 
 def test_the_commands_train_validate_and_score(toy_data, tmp_path):
     model = tmp_path / "modèle 1"
-    result = run("train", toy_data.parent, "-o", model, "--val", toy_data, "--epochs", 4, *TINY_OPTIONS)
+    val, sides = write_coco(tmp_path, 4, seed=1), ("--pair", "Top", "foot", "--category", "toy")
+    result = run("train", toy_data.parent, "-o", model, "--val", val, "--epochs", 4, *sides, *TINY_OPTIONS)
     assert result.returncode == 0, result.stderr
     assert "4.0 epochs of 40 subjects" in result.stdout and "Validation at 50%: PCK@0.1" in result.stderr
+    assert "is mirrored, with left/right pairs: top/foot" in result.stderr
     scores = json.loads(run("evaluate", model, toy_data, "--json").stdout)
+    assert scores["trained_on"] == 40
     assert scores["points"] == 160 and scores["auc_range"] == [0, 0.1] and 0 < scores["mpjpe"] < 100
     assert list(scores["landmarks"]) == ["head", "tail", "top", "foot"]
     assert Image.open(f"{model}.pck.png").width > 500
@@ -88,6 +92,8 @@ def test_a_model_generalises_and_needs_no_bpy(toy_model, tmp_path):
 
 
 def test_a_stopped_run_resumes_to_the_same_weights(toy_data, tmp_path, monkeypatch):
+    # Sums come out a little differently with another number of threads.
+    monkeypatch.setattr(CORES, "spare", lambda: 1)
     train(toy_data, tmp_path / "whole.pt", epochs=2, **TINY)
     fetch = Batches.__getitem__
 
@@ -113,7 +119,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(toy_data, tmp_path, monkeypat
 
 def test_ctrl_c_saves_the_checkpoint(toy_data, tmp_path):
     arguments = command("train", toy_data, "-o", tmp_path / "m.pt", "--minutes", 5, "--workers", 1, *TINY_OPTIONS)
-    process = subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True)
+    process = subprocess.Popen([*arguments, "--overwrite"], stderr=subprocess.PIPE, text=True)
     assert "Training" in process.stderr.readline()
     while process.stderr.read(1) != "%":
         assert process.poll() is None
@@ -121,15 +127,17 @@ def test_ctrl_c_saves_the_checkpoint(toy_data, tmp_path):
     process.send_signal(signal.SIGINT)
     said = process.stderr.read()
     assert process.wait() == 130 and "Traceback" not in said, said
+    assert "the same command without --overwrite" in said
     assert load_detector(tmp_path / "m.pt").training["optimiser"]["state"]
 
 
 def test_the_regimes_choose_their_data_and_starting_point(toy_data, toy_model, tmp_path):
-    real = write_coco(tmp_path / "real", 6, ["foot", "head", "tail", "horn"])
+    real = write_coco(tmp_path / "real", 6, ["foot", "head", "tail", "horn"], seed=2)
     assert train(real, tmp_path / "mix.pt", mix=toy_data, fraction=0.25, limit=4, epochs=1, **TINY)["subjects"] == 14
     assert load_detector(tmp_path / "mix.pt").names == ["foot", "head", "tail", "horn", "top"]
 
-    train(real, tmp_path / "tuned.pt", start_from=toy_model, lr=1e-7, epochs=1, progress=False)
+    with pytest.warns(UserWarning, match="not learnt .* horn"):
+        train(real, tmp_path / "tuned.pt", start_from=toy_model, lr=1e-7, epochs=1, progress=False)
     assert 0 < (weights(tmp_path / "tuned.pt") - weights(toy_model)).abs().max() < 1e-5
     assert load_detector(tmp_path / "tuned.pt").names == ["head", "tail", "top", "foot"]
     with pytest.warns(UserWarning, match="horn"):
@@ -144,6 +152,7 @@ def test_the_regimes_choose_their_data_and_starting_point(toy_data, toy_model, t
         (["train", "DATA", "--epochs", 0], ["epochs", "from 1"]),
         (["train", "DATA", "--lr", "nan"], ["learning rate"]),
         (["train", "DATA", "--fraction", 0.5], ["--mix"]),
+        (["train", "DATA", "--pair", "head", "hoof"], ["unknown landmark", "hoof"]),
         (["train", "DATA", "-o", "."], ["cannot be the model"]),
         (["evaluate", "absent.pt", "DATA"], ["no model file"]),
         (["evaluate", "absent.pt", "DATA", "--plot", "curve.doc"], ["plot type"]),
@@ -159,7 +168,7 @@ def test_other_files_are_neither_loaded_nor_replaced(toy_data, toy_model, tmp_pa
         (tmp_path / name).write_bytes(content)
         with pytest.raises(SynthrenderError, match="damaged"):
             load_detector(tmp_path / name)
-    with pytest.raises(SynthrenderError, match="--overwrite"):
+    with pytest.raises(SynthrenderError, match="not replaced"):
         train(toy_data, tmp_path / "notes.txt", **TINY)
     with pytest.raises(SynthrenderError, match="multiple of 64"):
         train(toy_data, tmp_path / "new.pt", **TINY | {"size": 100})

@@ -32,9 +32,27 @@ def write_coco(folder, count, names=NAMES, seed=0):
         )
         picture.save(folder / "images" / f"{number}.png")
         images.append({"id": number, "file_name": f"{number}.png", "width": 120, "height": 90})
-        keypoints = np.column_stack([points, np.full(4, 2)]).ravel().tolist()
+        keypoints = np.column_stack([points - 0.5, np.full(4, 2)]).ravel().tolist()
         annotations.append({"id": number, "image_id": number, "category_id": 1, "bbox": box, "keypoints": keypoints})
     category = {"id": 1, "name": "toy", "keypoints": names, "skeleton": [[1, 2], [3, 4]]}
     path = folder / "annotations.json"
     path.write_text(json.dumps({"images": images, "annotations": annotations, "categories": [category]}))
     return path
+
+
+def edited(path, change, encoding="utf-8"):
+    content = json.loads(path.read_text())
+    change(content)
+    path.write_text(json.dumps(content, ensure_ascii=False), encoding)
+    return path
+
+
+def write_named(folder, names, count=1, seed=0, **category):
+    """Any number of landmarks: the k-th is at the centre of pixel (k, 2k)."""
+
+    def change(content):
+        content["categories"][0] |= {"skeleton": [], **category}
+        for entry in content["annotations"]:
+            entry["keypoints"] = [number for k in range(len(names)) for number in (k, 2 * k, 2)]
+
+    return edited(write_coco(folder, count, list(names), seed), change)

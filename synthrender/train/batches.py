@@ -10,7 +10,7 @@ from torch import Tensor
 
 from synthrender.errors import SynthrenderError
 from synthrender.scene.vectors import Array
-from synthrender.train.examples import Examples, State, mirrored
+from synthrender.train.examples import Examples, State
 from synthrender.train.window import Window
 
 _LOOSE_SHARE = 0.12
@@ -38,7 +38,6 @@ class Batches(torch.utils.data.Dataset[Batch | SynthrenderError]):
         self.astray = astray
         self.sets, self.size, self.batch_size, self.seed, self.augment = sets, size, batch_size, seed, augment
         self.starts = np.cumsum([0, *map(len, sets)])
-        self.twins = mirrored(sets[0].names)
 
     def __getitem__(self, step: int) -> Batch | SynthrenderError:
         """An error is returned, since a loader's worker would wrap a raised one in its traceback."""
@@ -56,9 +55,10 @@ class Batches(torch.utils.data.Dataset[Batch | SynthrenderError]):
         points, states, box = examples.points[row], examples.states[row], examples.boxes[row]
         window = Window.on_box(box)
         if self.augment:
-            window = self._shaken(window, points[states >= State.HIDDEN], np.random.default_rng([self.seed, 1, number]))
-        if window.mirrored and self.twins is not None:
-            points, states = points[self.twins], states[self.twins] * (self.twins >= 0)
+            rng = np.random.default_rng([self.seed, 1, number])
+            window = self._shaken(window, points[states >= State.HIDDEN], examples.twins is not None, rng)
+        if window.mirrored and (twins := examples.twins) is not None:
+            points, states = points[twins], states[twins] * (twins >= 0)
         points = window.from_picture(points)
         known = (states >= State.HIDDEN) & ((points >= 0) & (points < 1)).all(axis=1)
         corners = window.from_picture(box[:2] + box[2:] * [[0, 0.5], [1, 0.5], [0.5, 0], [0.5, 1]])
@@ -68,7 +68,7 @@ class Batches(torch.utils.data.Dataset[Batch | SynthrenderError]):
         absent = (states != State.UNLABELLED) & ~known
         return window.cut(examples.picture(row), self.size), points, known, absent, edges.astype(np.float32)
 
-    def _shaken(self, window: Window, landmarks: Array, rng: np.random.Generator) -> Window:
+    def _shaken(self, window: Window, landmarks: Array, mirrorable: bool, rng: np.random.Generator) -> Window:
         # A tracker has no box, and frames its subject by the landmarks.
         by_landmarks = Window.on_landmarks(landmarks)
         if rng.random() < 0.35 and by_landmarks.side > 0.4 * window.side:
@@ -82,7 +82,7 @@ class Batches(torch.utils.data.Dataset[Batch | SynthrenderError]):
             centre=window.centre + rng.uniform(-1, 1, 2) * window.side * stray,
             side=window.side * zoom,
             degrees=rng.normal(0, 14) * (rng.random() < 0.6),
-            mirrored=self.twins is not None and rng.random() < 0.5,
+            mirrored=mirrorable and rng.random() < 0.5,
             stretch=np.exp(rng.normal(0, 0.04)),
         )
 

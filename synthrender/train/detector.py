@@ -22,6 +22,11 @@ METADATA = "synthrender"
 class Detector(Protocol):
     names: list[str]
     edges: Sequence[Sequence[int]]
+    seen: Array
+
+    @property
+    def pairs(self) -> Sequence[Sequence[str]]:
+        """The left and right landmarks that were stated in training."""
 
     @property
     def size(self) -> int: ...
@@ -65,6 +70,9 @@ class OnnxDetector:
         self.names: list[str] = facts["landmark_names"]
         self.edges: Sequence[Sequence[int]] = facts["edges"]
         self.size: int = facts["size"]
+        self.pairs: Sequence[Sequence[str]] = facts.get("pairs", [])
+        # A file that is handed out says nothing of its training photos.
+        self.seen: Array = np.zeros(0, np.int64)
 
     def detect(self, crops: Array) -> tuple[Array, Array]:
         points, confidence = zip(*(self._session.run(None, {"image": crop[None]}) for crop in crops))

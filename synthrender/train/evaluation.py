@@ -15,7 +15,8 @@ from synthrender.scene.vectors import Array
 from synthrender.train.detector import Detector, load_detector, look
 from synthrender.train.examples import Examples, State
 from synthrender.train.metrics import PCK_THRESHOLD, relative_errors, summarise
-from synthrender.train.sources import Place, read_examples
+from synthrender.train.overlap import count_known
+from synthrender.train.sources import Place, categories_in, read_examples, require_categories
 from synthrender.train.tracking import find_subject
 from synthrender.train.window import Window
 
@@ -30,17 +31,21 @@ def evaluate(
     boxes: bool = True,
     images: Place | None = None,
     limit: int | None = None,
+    category: str | Iterable[str] | None = None,
     device: str = "auto",
     progress: bool = True,
 ) -> dict[str, Any]:
     """What `synthrender evaluate --json` prints. Without `boxes`, the model has to find each subject itself."""
     auc_range = between("the AUC range", auc_range, 0.001, 1)
-    examples = read_examples(data, images, None if limit is None else whole("limit", limit, 1, limits.MAX_COUNT))
+    limit, categories = None if limit is None else whole("limit", limit, 1, limits.MAX_COUNT), categories_in(category)
+    examples = read_examples(data, images, limit, categories=categories, split="test")
+    require_categories(categories, [examples])
     detector = load_detector(model, device)
     matched = scorable(examples, detector.names)
-    if unknown := [name for name in examples.labelled_names if name not in detector.names]:
+    if unknown := examples.unmatched(detector.names):
         warnings.warn(f"not scored, since the model lacks them: {', '.join(unknown)}", stacklevel=2)
-    return score(detector, matched, auc_range, boxes, progress)
+    known = count_known(matched, detector.seen)
+    return score(detector, matched, auc_range, boxes, progress) | {"trained_on": known if len(detector.seen) else None}
 
 
 def scorable(examples: Examples, names: list[str]) -> Examples:

@@ -15,6 +15,7 @@ from tqdm import tqdm
 
 from synthrender.errors import SynthrenderError
 from synthrender.train.batches import Batch, Batches
+from synthrender.train.cores import CORES
 from synthrender.train.distortion import distort
 from synthrender.train.evaluation import score
 from synthrender.train.examples import Examples
@@ -89,7 +90,8 @@ class Fitting:
             for batch in loader:
                 if isinstance(batch, SynthrenderError):
                     raise batch
-                losses.append(self._step(batch, share))
+                with CORES.sharing():
+                    losses.append(self._step(batch, share))
                 state["steps"] += 1
                 state["seconds"] += time.monotonic() - last
                 before, share = share, min(self.course.share(state), 1)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 
 from synthrender import limits
@@ -15,6 +16,8 @@ from synthrender.checks import one_of
 from synthrender.dataset.files import publish
 from synthrender.errors import SynthrenderError
 from synthrender.scene.vectors import Array
+from synthrender.train.cores import CORES
+from synthrender.train.examples import Pair
 from synthrender.train.networks import build
 from synthrender.train.networks.base import Network
 
@@ -29,6 +32,14 @@ class Model:
     network: Network
     training: dict[str, Any] = field(default_factory=dict)
     """What it was trained on and how far, with the optimiser's state until it is finished."""
+    stated_pairs: list[Pair] = field(default_factory=list)
+    """The left and right landmarks that its user or its data stated. It may lack one of a pair."""
+    seen: Array = field(default_factory=lambda: np.zeros(0, np.int64))
+    """The marks of the photos and individuals that it was trained on."""
+
+    @property
+    def pairs(self) -> list[Pair]:
+        return [pair for pair in self.stated_pairs if set(pair) <= set(self.names)]
 
     @property
     def size(self) -> int:
@@ -45,12 +56,15 @@ class Model:
             network.load_state_dict(saved["weights"])
         except (RuntimeError, KeyError, IndexError, TypeError, ValueError, EOFError, OSError, pickle.UnpicklingError):
             raise SynthrenderError(f"{path} is damaged, or is not a model from `synthrender train`") from None
-        return cls(saved["kind"], saved["names"], saved["edges"], network, saved["training"])
+        # The files of 0.2.0 have neither.
+        pairs, seen = saved.get("pairs", []), saved.get("seen", torch.zeros(0, dtype=torch.int64)).numpy()
+        return cls(saved["kind"], saved["names"], saved["edges"], network, saved["training"], pairs, seen)
 
     def save(self, path: Path) -> None:
         own = {"synthrender_model": _FORMAT, "kind": self.kind, "names": self.names, "edges": self.edges}
         network = {"arguments": self.network.arguments, "weights": self.network.state_dict()}
-        torch.save(own | network | {"training": self.training}, file := io.BytesIO())
+        history = {"training": self.training, "pairs": self.stated_pairs, "seen": torch.from_numpy(self.seen)}
+        torch.save(own | network | history, file := io.BytesIO())
         publish(path, file.getbuffer())
 
     def to(self, device: torch.device) -> "Model":
@@ -59,7 +73,8 @@ class Model:
 
     @torch.no_grad()
     def detect(self, crops: Array) -> tuple[Array, Array]:
-        points, confidence = self.network.eval()(torch.tensor(crops, device=self.network.mean.device))
+        with CORES.sharing():
+            points, confidence = self.network.eval()(torch.tensor(crops, device=self.network.mean.device))
         return points.float().cpu().numpy(), confidence.float().cpu().numpy()
 
 

@@ -10,7 +10,7 @@ import torch
 
 from synthrender.dataset.files import publish
 from synthrender.errors import SynthrenderError
-from synthrender.train.detector import METADATA, load_detector
+from synthrender.train.detector import METADATA, OnnxDetector, load_detector
 from synthrender.train.model import Model
 
 
@@ -19,8 +19,13 @@ def export_onnx(model: str | os.PathLike[str], output: str | os.PathLike[str], o
     path = Path(output).expanduser()
     if path.suffix.lower() != ".onnx":
         raise SynthrenderError(f"an ONNX file's name must end in .onnx, and {path} does not")
-    if path.exists() and not overwrite:
-        raise SynthrenderError(f"{path} exists; choose another name, or add --overwrite")
+    if path.exists():
+        try:
+            OnnxDetector(path)
+        except SynthrenderError as error:
+            raise SynthrenderError(f"{error}, so it is not replaced; choose another name") from None
+        if not overwrite:
+            raise SynthrenderError(f"{path} exists; choose another name, or add --overwrite")
     trained = load_detector(model, "cpu")
     if not isinstance(trained, Model):
         raise SynthrenderError(f"{model} is ONNX already")
@@ -36,6 +41,6 @@ def export_onnx(model: str | os.PathLike[str], output: str | os.PathLike[str], o
     # The exporter notes each node's Python stack, with this machine's paths in it.
     for node in program.model.graph.all_nodes():
         node.metadata_props.clear()
-    facts = {"landmark_names": trained.names, "edges": trained.edges, "size": trained.size}
+    facts = {"landmark_names": trained.names, "edges": trained.edges, "size": trained.size, "pairs": trained.pairs}
     program.model.metadata_props[METADATA] = json.dumps(facts)
     publish(path, program.model_proto.SerializeToString())

@@ -4,7 +4,7 @@ import io
 from pathlib import Path
 from typing import Any
 
-from synthrender.dataset.files import publish
+from synthrender.dataset.files import publish_own
 from synthrender.errors import unknown
 
 _PLOTS = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
@@ -21,7 +21,8 @@ def table(scores: dict[str, Any]) -> str:
     width = max(len(name) for name, _ in rows)
     lines = [f"{'':<{width}}    PCK  MPJPE    AUC   points"]
     lines += ["{:<{}} {pck:6.1f} {mpjpe:6.2f} {auc:6.3f} {points:8}".format(name, width, **row) for name, row in rows]
-    return "\n".join([*lines, "", f"{headline(scores)}; {scores['subjects']} subjects, errors by box diagonal"])
+    known = f" ({scores['trained_on']} of them trained on)" if scores.get("trained_on") else ""
+    return "\n".join([*lines, "", f"{headline(scores)}; {scores['subjects']} subjects{known}, errors by box diagonal"])
 
 
 def plot_type(path: Path) -> str:
@@ -40,4 +41,4 @@ def plot(scores: dict[str, Any], path: Path) -> None:
     axes.set(xlabel="threshold, as a share of the box diagonal", ylabel="landmarks within it (%)")
     axes.grid(alpha=0.3)
     figure.savefig(file := io.BytesIO(), format=plot_type(path), dpi=130)
-    publish(path, file.getbuffer())
+    publish_own(path, file.getbuffer())

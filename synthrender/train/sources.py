@@ -11,27 +11,53 @@ from PIL import Image
 from synthrender.dataset.manifest import MANIFEST
 from synthrender.dataset.reader import Dataset, open_dataset
 from synthrender.dataset.verify import faulty_shards, refuse
-from synthrender.errors import SynthrenderError
+from synthrender.errors import SynthrenderError, unknown
 from synthrender.labels.visibility import Occluder
 from synthrender.train.annotations import read_annotations
-from synthrender.train.examples import Examples, State, landmark_name
+from synthrender.train.coco import is_called
+from synthrender.train.examples import Examples, State, landmark_name, spellings_of, usable_rows
+from synthrender.train.labels import Selection
+from synthrender.train.mirroring import pooled, sides_of, with_sides
+from synthrender.train.overlap import individual
 
 Place = str | os.PathLike[str]
 
 
-def read_examples(place: Place, images: Place | None = None, limit: int | None = None) -> Examples:
-    """The first `limit` subjects that have a box and a landmark."""
+def read_examples(
+    place: Place,
+    images: Place | None = None,
+    limit: int | None = None,
+    *,
+    categories: tuple[str, ...] = (),
+    split: str = "train",
+    images_shared: bool = False,
+) -> Examples:
+    """The first `limit` subjects that have a box and show a landmark. `split` is for a file that has several."""
     path = Path(place).expanduser()
     if not path.exists():
         raise SynthrenderError(f"there is no dataset or annotation file at {path}")
-    if path.name == MANIFEST or (path / MANIFEST).exists():
-        examples = _rendered(path if path.is_dir() else path.parent)
+    if is_rendered(path):
+        examples = _rendered(path if path.is_dir() else path.parent).subset(slice(limit))
     else:
-        examples = read_annotations(_annotations_in(path) if path.is_dir() else path, images, limit)
-    usable = (examples.boxes[:, 2:] >= 1).all(axis=1) & (examples.states >= State.HIDDEN).any(axis=1)
-    if not usable.any():
-        raise SynthrenderError(f"{path} holds no subject with a labelled landmark")
-    return examples.subset(np.flatnonzero(usable)[:limit])
+        selection = Selection(images, images_shared, limit, categories, split)
+        examples = read_annotations(_annotations_in(path) if path.is_dir() else path, selection)
+    return with_sides(examples, sides_of(examples, pooled(examples.pairs)))
+
+
+def is_rendered(place: Place) -> bool:
+    path = Path(place).expanduser()
+    return path.name == MANIFEST or (path / MANIFEST).exists()
+
+
+def categories_in(given: str | Iterable[str] | None) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(map(str, given or ()))
+
+
+def require_categories(wanted: tuple[str, ...], sets: list[Examples]) -> None:
+    known = dict.fromkeys(title for each in sets for title in each.categories)
+    for name in wanted:
+        if not any(is_called(title, name) for title in known):
+            raise unknown("category", name, known)
 
 
 def places(given: Place | Iterable[Place]) -> list[Place]:
@@ -52,23 +78,31 @@ def _rendered(folder: Path) -> Examples:
     refuse(faulty_shards(dataset.folder, dataset.manifest, thorough=False))
     if not len(dataset):
         raise SynthrenderError(f"{folder} holds no sample yet")
-    names = [landmark_name(name) for name in dataset.landmark_names]
+    manifest, spellings = dataset.manifest, spellings_of(dataset.landmark_names, str(folder))
+    names = list(spellings)
     visibility = dataset.column("visibility")
     states = np.array([State.OUTSIDE, State.HIDDEN, State.VISIBLE], np.uint8)[visibility]
     # Apparel fitting needs a torso's clothed landmarks. A collar only hides a dog's.
     if "sternal_notch" in names:
         states[dataset.column("occluder") == Occluder.CLOTHES] = State.CLOTHED
     count, slots, landmarks = states.shape
-    return Examples(
+    ids, places_of_ids = np.unique(dataset.column("subject_id").ravel(), return_inverse=True)
+    individuals = np.array([individual(manifest.seed, manifest.split, each) for each in ids.tolist()], np.int64)
+    points = dataset.column("landmarks").reshape(-1, landmarks, 2)
+    examples = Examples(
         str(folder),
         names,
         [(names[a], names[b]) for a, b in dataset.edges],
-        np.nan_to_num(dataset.column("landmarks")).reshape(-1, landmarks, 2),
+        np.nan_to_num(points),
         states.reshape(-1, landmarks),
         np.nan_to_num(dataset.column("bbox")).reshape(-1, 4),
         np.repeat(np.arange(count), slots),
         partial(_stored_picture, dataset),
-    )
+        individuals=individuals[places_of_ids],
+        spellings=spellings,
+        pairs=[(landmark_name(left), landmark_name(right)) for left, right in dataset.sides.stated],
+    ).subset(~np.isnan(points).all(axis=(1, 2)))
+    return examples.subset(usable_rows(examples.source, examples.states, examples.boxes, {}))
 
 
 def _stored_picture(dataset: Dataset, position: int) -> Image.Image:

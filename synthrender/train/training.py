@@ -1,8 +1,8 @@
 """Checks a training request, gathers its data, and starts or resumes the model."""
 
 import sys
-import tempfile
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,12 +10,17 @@ import numpy as np
 
 from synthrender import limits
 from synthrender.checks import between, one_of, whole
-from synthrender.dataset.files import writing
 from synthrender.errors import SynthrenderError
+from synthrender.recipe.pictures import listed
+from synthrender.sides import Sides
+from synthrender.train.checkpoint import advising, require_ours, require_writable, resumed
 from synthrender.train.evaluation import scorable
 from synthrender.train.examples import Examples
+from synthrender.train.gathering import gathered, in_one_naming
+from synthrender.train.mirroring import checked_pairs, explain, pooled, sides_of, with_sides
 from synthrender.train.networks import DESIGNS, build
-from synthrender.train.sources import Place, places, read_examples
+from synthrender.train.overlap import marks_of, unknown_part
+from synthrender.train.sources import Place, categories_in, places
 
 if TYPE_CHECKING:
     from synthrender.train.model import Model
@@ -36,6 +41,8 @@ def train(
     fraction: float | None = None,
     limit: int | None = None,
     images: Place | None = None,
+    category: str | Iterable[str] | None = None,
+    pairs: Iterable[Sequence[str]] = (),
     epochs: int | None = None,
     minutes: float | None = None,
     lr: float | None = None,
@@ -66,54 +73,65 @@ def train(
         raise SynthrenderError("the model of --from fixes the size, the width and the backbone")
     minutes = None if minutes is None else between("minutes", minutes, 0.01, 1e6)
     lr = None if lr is None else between("the learning rate", lr, 1e-8, 1)
-    sets = _gathered(data, mix, fraction, images, limit)
-    held_out = read_examples(val, images) if val else None
-    _require_writable(path)
+    require_ours(path, start_from)
+    with advising(path, overwrite):
+        sets, held_out = gathered(places(data), mix, fraction, val, images, limit, categories_in(category))
+        stated, seen = checked_pairs(pairs, sets), marks_of(sets)
+        require_writable(path)
 
-    # PyTorch takes seconds to load, so all that can be refused without it comes first.
-    import torch
+        # PyTorch takes seconds to load, so all that can be refused without it comes first.
+        import torch
 
-    from synthrender.train.fitting import Course, Fitting
-    from synthrender.train.model import Model, choose_device
+        from synthrender.train.fitting import Course, Fitting
+        from synthrender.train.model import Model, choose_device
 
-    chosen = choose_device(device)
-    torch.manual_seed(seed)
-    base = _starting_model(start_from, kind) if start_from else None
-    kind = base.kind if base else kind or "dino"
-    design, count = DESIGNS[kind], sum(map(len, sets))
-    if tune is not None and kind != "dino":
-        raise SynthrenderError(f"--tune is for the model dino; {kind} is always trained whole")
-    batch_size = max(min(batch_size or design.batch_size, count), 2)
-    request = {
-        "data": [each.digest for each in sets],
-        "model": kind,
-        "starting model": base.training["request"] if base else None,
-        "size": size or design.size,
-        "width": width or design.width,
-        "backbone": backbone or design.backbone,
-        "tuned blocks": _TUNED_BLOCKS if tune is None else tune,
-        "learning rate": lr or design.lr / (4 if base else 1),
-        "batch size": batch_size,
-        "augmentation": augment,
-        "seed": seed,
-    }
-    if path.exists() and not overwrite:
-        trained = _resumed(path, request)
-    else:
-        trained = base or Model(kind, *_skeleton(sets), _network(request, len(_skeleton(sets)[0])))
-        trained.training = {"request": request, "steps": 0, "seconds": 0.0}
-    if kind == "dino":
-        trained.network.tune(request["tuned blocks"])
+        chosen = choose_device(device)
+        torch.manual_seed(seed)
+        base = _starting_model(start_from, kind) if start_from else None
+        kind = base.kind if base else kind or "dino"
+        design, count = DESIGNS[kind], sum(map(len, sets))
+        if tune is not None and kind != "dino":
+            raise SynthrenderError(f"--tune is for the model dino; {kind} is always trained whole")
+        seen = np.union1d(seen, base.seen) if base else seen
+        held_out = held_out and unknown_part(held_out, seen)
+        others = [*(each.pairs for each in sets), base.stated_pairs if base else []]
+        sides = [sides_of(each, pooled(stated, each.pairs, *others)) for each in sets]
+        sets = in_one_naming(list(map(with_sides, sets, sides)))
+        batch_size = max(min(batch_size or design.batch_size, count), 2)
+        request = {
+            "data": [each.digest for each in sets],
+            "model": kind,
+            "starting model": base.training["request"] if base else None,
+            "size": size or design.size,
+            "width": width or design.width,
+            "backbone": backbone or design.backbone,
+            "tuned blocks": _TUNED_BLOCKS if tune is None else tune,
+            "learning rate": lr or design.lr / (4 if base else 1),
+            "batch size": batch_size,
+            "augmentation": augment,
+            "pairs": [each.flip if each.mirrorable and augment else None for each in sides],
+            "seed": seed,
+        }
+        if path.exists() and not overwrite:
+            trained = resumed(path, request)
+        else:
+            trained = base or Model(kind, *_skeleton(sets), _network(request, len(_skeleton(sets)[0])))
+            trained.training = {"request": request, "steps": 0, "seconds": 0.0}
+        trained.stated_pairs, trained.seen = pooled(stated, *others), seen
+        if kind == "dino":
+            trained.network.tune(request["tuned blocks"])
 
-    steps = int(np.ceil((epochs or design.epochs) * count / batch_size))
-    course = Course(None if minutes else steps if epochs else max(steps, _FEWEST_STEPS), minutes and 60 * minutes)
-    if progress:
-        where = torch.cuda.get_device_name() if chosen.type == "cuda" else chosen.type.upper()
-        resumed = f", from step {trained.training['steps']}" if trained.training["steps"] else ""
-        print(f"Training {kind} on {count} subjects with {where}{resumed}", file=sys.stderr)
-    held_out = held_out and scorable(held_out, trained.names)
-    fitting = Fitting(trained, [each.matched(trained.names) for each in sets], held_out, course, chosen, progress)
-    scores = fitting.run(path, workers)
+        steps = int(np.ceil((epochs or design.epochs) * count / batch_size))
+        course = Course(None if minutes else steps if epochs else max(steps, _FEWEST_STEPS), minutes and 60 * minutes)
+        if progress:
+            where = torch.cuda.get_device_name() if chosen.type == "cuda" else chosen.type.upper()
+            start = f", from step {trained.training['steps']}" if trained.training["steps"] else ""
+            print(f"Training {kind} on {count} subjects with {where}{start}", file=sys.stderr)
+        for each, own in zip(sets, sides):
+            _tell_of(each, own if augment else None, trained.names, progress)
+        held_out = held_out and scorable(held_out, trained.names)
+        fitting = Fitting(trained, [each.matched(trained.names) for each in sets], held_out, course, chosen, progress)
+        scores = fitting.run(path, workers)
     done = trained.training
     return {"subjects": count, "epochs": done["steps"] * batch_size / count, "seconds": done["seconds"], "val": scores}
 
@@ -131,29 +149,13 @@ def _check_numbers(**given: int | None) -> None:
             whole(name.replace("_", " "), value, *ranges.get(name, (1, limits.MAX_COUNT)))
 
 
-def _gathered(
-    data: Place | Iterable[Place], mix: Place | None, fraction: float | None, images: Place | None, limit: int | None
-) -> list[Examples]:
-    if fraction is not None and not mix:
-        raise SynthrenderError("--fraction is the share of --mix DATA to add, and no --mix is given")
-    share = 1 if fraction is None else between("the fraction", fraction, 0, 1)
-    sets = [read_examples(place, images, limit) for place in places(data)]
-    if not sets:
-        raise SynthrenderError("there is no data to train on")
-    if mix and share:
-        added = read_examples(mix, images)
-        sets.append(added.subset(slice(max(round(share * len(added)), 1))))
-    for each in sets[1:]:
-        each.matched(sets[0].names)
-    return sets
-
-
-def _require_writable(path: Path) -> None:
-    if path.is_dir() or path.suffix.lower() == ".onnx":
-        raise SynthrenderError(f"{path} cannot be the model: give a file's name, such as model.pt")
-    with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=path.parent).close()
+def _tell_of(examples: Examples, sides: Sides | None, names: list[str], progress: bool) -> None:
+    if sides and sides.doubtful:
+        warnings.warn(f"{examples.source} is {explain(sides)}", stacklevel=3)
+    elif sides and progress:
+        print(f"{examples.source} is {explain(sides)}", file=sys.stderr)
+    if lacking := examples.unmatched(names):
+        warnings.warn(f"not learnt from {examples.source}, since the model lacks them: {listed(lacking)}", stacklevel=3)
 
 
 def _skeleton(sets: list[Examples]) -> tuple[list[str], list[list[int]]]:
@@ -183,16 +185,3 @@ def _starting_model(place: Place, kind: str | None) -> "Model":
     if kind not in (None, base.kind):
         raise SynthrenderError(f"{place} is a {base.kind} model, not {kind}")
     return base
-
-
-def _resumed(path: Path, request: dict[str, Any]) -> "Model":
-    from synthrender.train.model import Model
-
-    advice = "choose another file, or add --overwrite"
-    try:
-        model = Model.load(path)
-    except SynthrenderError as error:
-        raise SynthrenderError(f"{error}; {advice}") from None
-    if changed := [name for name, value in request.items() if model.training["request"][name] != value]:
-        raise SynthrenderError(f"{path} was trained with another choice of {' and '.join(changed)}; {advice}")
-    return model
