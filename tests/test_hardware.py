@@ -87,7 +87,7 @@ def test_eevee_is_refused_where_it_may_take_anothers_gpu(survey, device):
 @pytest.mark.parametrize(("gpus", "device"), [([], "auto"), ([OURS], "cpu")])
 def test_eevee_keeps_to_software_when_no_gpu_is_ours_or_wanted(gpus, device):
     survey = Described(gpus, MASKED, [THEIRS])
-    assert choose(survey, "eevee", device) == Hardware("eevee", (), "Eevee on software OpenGL")
+    assert choose(survey, "eevee", device) == Hardware("eevee", (), "Eevee on software OpenGL", True)
     assert not survey.touched_a_gpu
 
 

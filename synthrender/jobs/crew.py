@@ -119,7 +119,7 @@ class Crew:
     def _arrange(self, count: int, fitted: bool) -> None:
         gpus = seats(self.job, self.hardware, self.memory)
         self.size = min(count, len(gpus)) if fitted else count
-        if self.hardware.engine == "eevee" and not self.hardware.gpus and SOFTWARE_GL.keys() - self._environment:
+        if self.hardware.forces_software and SOFTWARE_GL.keys() - self._environment:
             # Those already started could still reach a GPU.
             self._environment |= SOFTWARE_GL
             for seat in self._seats:

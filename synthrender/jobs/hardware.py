@@ -45,6 +45,8 @@ class Hardware:
     gpus: tuple[Gpu, ...]
     """Those that the workers share; none on the CPU."""
     description: str
+    forces_software: bool = False
+    """Whether workers must be given `SOFTWARE_GL`."""
 
 
 class Survey:
@@ -97,13 +99,13 @@ def _eevee(survey: Survey, device: str) -> Hardware:
     )
     if barred and (survey.gpus or device == "gpu"):
         raise refusal
-    name, maker = survey.opengl(software=barred or device == "cpu")
+    name, maker = survey.opengl(software := barred or device == "cpu")
     if name is None:
         raise SynthrenderError(f"Eevee cannot start OpenGL; on Debian or Ubuntu, install {SYSTEM_LIBRARIES}")
     if maker in _NOT_A_GPU:
         if device == "gpu":
             raise SynthrenderError(f"Eevee finds no GPU, only {name}; use --device cpu")
-        return Hardware("eevee", (), "Eevee on software OpenGL")
+        return Hardware("eevee", (), "Eevee on software OpenGL", software)
     if barred:
         raise refusal
     # It is on one of these, so the fullest is the safe guess.
