@@ -109,7 +109,9 @@ def test_a_folder_takes_heic_and_misnamed_photos_and_names_what_it_leaves_out(bl
     upright().save(blue / "IMG 2.NEF", "TIFF")
     (blue / "IMG 2.MOV").touch()
     with pytest.warns(UserWarning, match="left out .*: IMG 2.MOV, IMG 2.NEF, wave.gif$"):
-        drawn = {draw["backdrops"]: scene.backdrop.photo for scene, draw in scenes("sydog", 10, size=16, backdrops=blue)}
+        drawn = {
+            draw["backdrops"]: scene.backdrop.photo for scene, draw in scenes("sydog", 10, size=16, backdrops=blue)
+        }
     assert set(drawn) == {"IMG 2.HEIC", "download", "nested/IMG 1.JPG"}
     assert drawn["IMG 2.HEIC"][:, 0].mean() > 180
 

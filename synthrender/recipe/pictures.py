@@ -9,7 +9,7 @@ from pathlib import Path
 from PIL import Image
 
 from synthrender.errors import SynthrenderError
-from synthrender.recipe.decoding.stills import RAW, opening
+from synthrender.recipe.decoding.opening import RAW, opening
 
 PHOTOS = (
     ".jpg", ".jpeg", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".avif", ".heic", ".heif", ".hif",

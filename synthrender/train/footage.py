@@ -10,7 +10,8 @@ from PIL import Image, ImageOps
 
 from synthrender.errors import SynthrenderError
 from synthrender.recipe.decoding.levels import Levels
-from synthrender.recipe.decoding.stills import FAULTS, NoPicture, Stills, opening
+from synthrender.recipe.decoding.opening import NoPicture, opening
+from synthrender.recipe.decoding.stills import FAULTS, Stills
 from synthrender.recipe.pictures import PHOTOS
 from synthrender.train.video import Video, reading
 

@@ -1,32 +1,19 @@
-"""A file of one or more still frames, known by its content and not its name."""
+"""Decodes the frames of a picture's file."""
 
 import struct
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import imagecodecs
 import numpy as np
-import pi_heif
 from PIL import ExifTags, Image
 
-from synthrender.errors import SynthrenderError
 from synthrender.recipe.decoding.jpeg import with_end_marker
 from synthrender.recipe.decoding.levels import Levels
 from synthrender.recipe.decoding.profiles import from_code_points, from_icc
 from synthrender.scene.vectors import Array
 
-pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
-
-_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "AVIF", "HEIF", "JPEG2000", "PPM", "PSD", "QOI", "TGA")
-_TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-RAW = (
-    ".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dng", ".erf", ".gpr", ".iiq", ".kdc", ".mef", ".mos", ".mrw", ".nef",
-    ".nrw", ".orf", ".pef", ".raf", ".raw", ".rw2", ".rwl", ".sr2", ".srf", ".srw", ".x3f",
-)  # fmt: skip
-_RAW_ADVICE = "it is a camera's raw file; develop it to JPEG or TIFF"
 _BEHIND_TRANSPARENCY = (128, 128, 128)
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -42,10 +29,6 @@ FAULTS = (
     Image.DecompressionBombError,
 )  # fmt: skip
 """What the decoders raise for a damaged file."""
-
-
-class NoPicture(SynthrenderError):
-    """The file is in no format that is read here."""
 
 
 class Stills:
@@ -173,120 +156,6 @@ class Stills:
         if alpha is not None:
             picture.putalpha(Image.fromarray(Levels.of(alpha).to_bytes(alpha)))
         return picture
-
-
-class _Tiff(Stills):
-    """Pillow opens only some kinds of sample, and takes a raw file's thumbnail for the picture."""
-
-    def __init__(self, path: Path, file: Any) -> None:
-        self.path, self._file, self.format = path, file, "TIFF"
-        self._pages = [page for page in file.pages if not page.is_reduced and not page.is_mask]
-        if not file.pages or _lacks_pages(file):
-            raise ValueError("it is damaged or cut off")
-        first = file.pages.first
-        if not self._pages or first.is_dng or first.photometric == 32803 or _head(path)[8:10] == b"CR":
-            raise ValueError(_RAW_ADVICE)
-        self.seek(0)
-
-    @property
-    def count(self) -> int:
-        return len(self._pages)
-
-    def seek(self, number: int) -> None:
-        self._page = self._pages[number]
-
-    @property
-    def seconds(self) -> float:
-        return (self._file.imagej_metadata or {}).get("finterval", 0)
-
-    @property
-    def orientation(self) -> int:
-        return int(self._page.tags.valueof("Orientation", 1))
-
-    @property
-    def stored_size(self) -> tuple[int, int]:
-        return self._page.imagewidth, self._page.imagelength
-
-    def _turn_left(self, deep: bool) -> int:
-        # Pillow turns a TIFF as it loads it.
-        return self.orientation if deep else 1
-
-    @property
-    def _profile(self) -> bytes | None:
-        return self._page.tags.valueof("InterColorProfile")
-
-    def _decoded(self, side: int | None) -> Image.Image:
-        # Given a name, Pillow maps the file into memory, and then muddles the rows of a picture on its side.
-        with self.path.open("rb") as stream:
-            file = Image.open(stream, formats=["TIFF"])
-            file.seek(self._page.index)
-            return file.copy()
-
-    def _deep_samples(self) -> Array | None:
-        page = self._page
-        if page.photometric > 2 or page.dtype in (np.uint8, bool):
-            return None
-        if page.imagewidth * page.imagelength > 2 * (Image.MAX_IMAGE_PIXELS or np.inf):
-            raise ValueError("it has too many pixels: {}x{}".format(*self.stored_size))
-        samples = np.moveaxis(page.asarray(), 0, -1) if page.axes == "SYX" else page.asarray()
-        colors = 3 if page.photometric == 2 else 1
-        if page.axes not in ("YX", "YXS", "SYX") or page.samplesperpixel > colors + 1:
-            raise ValueError("it holds other channels than grey, or red, green and blue")
-        return samples[..., :colors] if page.extrasamples == (0,) else samples
-
-    def _stated_white(self) -> int | None:
-        if self._page.bitspersample < 16 or self._profile:
-            return 2**self._page.bitspersample - 1
-        # Writers give the largest sample here as often as the largest possible, and 65535 whatever the camera.
-        white = int(np.max(self._page.tags.valueof("MaxSampleValue", 0)))
-        return white if white in (1023, 4095, 16383) else None
-
-    def _from_deep(self, samples: Array, levels: Levels | None) -> Image.Image:
-        picture = super()._from_deep(samples, levels)
-        white_is_zero = self._page.photometric == 0 and picture.mode == "L"
-        return picture.point(range(255, -1, -1)) if white_is_zero else picture
-
-
-def _lacks_pages(tiff: Any) -> bool:
-    """In a whole file, the last page points to no other."""
-    tiff.filehandle.seek(tiff.pages.next_page_offset)
-    return any(tiff.filehandle.read(tiff.tiff.offsetsize))
-
-
-@contextmanager
-def opening(path: Path) -> Iterator[Stills]:
-    """Whatever goes wrong with the file, here or within the block, is reported by its name."""
-    try:
-        if _head(path).startswith(_TIFF_STARTS):
-            import tifffile
-
-            if path.suffix.lower() in RAW:
-                raise ValueError(_RAW_ADVICE)
-            with tifffile.TiffFile(path, is_lsm=False, is_scanimage=False) as tiff:
-                yield _Tiff(path, tiff)
-        else:
-            with _identified(path) as file:
-                yield Stills(path, file)
-    except FAULTS as error:
-        reason = " ".join(str(getattr(error, "strerror", None) or error).split())
-        raise SynthrenderError(f"cannot read the picture {path}: {reason}") from None
-
-
-def _identified(path: Path) -> Image.Image:
-    Image.init()
-    try:
-        return Image.open(path, formats=[name for name in _FORMATS if name in Image.OPEN])
-    except Image.UnidentifiedImageError:
-        if path.suffix.lower() in RAW or _head(path)[4:12] == b"ftypcrx ":
-            raise ValueError(_RAW_ADVICE) from None
-        raise NoPicture(
-            f"cannot read the picture {path}: it is damaged, or its format is not one of those read"
-        ) from None
-
-
-def _head(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(12)
 
 
 def _split_alpha(samples: Array) -> tuple[Array, Array | None]:
