@@ -31,3 +31,12 @@ def strongest(weights, kept=4):
     """Keep each vertex's few largest weights."""
     weights = np.where(weights >= np.sort(weights, axis=1)[:, -kept, None], weights, 0)
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+
+
+def named_places(regions, sites, slopes):
+    """The entries of a baked file that `Rig.load` reads as regions, sites and slopes."""
+    return {
+        **{f"region.{name}": mask if mask.dtype == bool else mask.astype(np.float32) for name, mask in regions.items()},
+        **{f"site.{name}": np.array([site.centre, site.radii], float) for name, site in sites.items()},
+        **{f"slope.{name}": np.array([slope.axis, slope.start, slope.end], float) for name, slope in slopes.items()},
+    }

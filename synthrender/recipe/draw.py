@@ -1,6 +1,5 @@
 """The random generator that a recipe receives."""
 
-import zlib
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -11,6 +10,7 @@ from synthrender.errors import SynthrenderError, unknown
 from synthrender.limits import MAX_SUBJECTS, SPLITS
 from synthrender.recipe.options import Option
 from synthrender.revisions import ALWAYS_USED
+from synthrender.scene.body import Detail, Seed
 from synthrender.scene.camera import Size
 
 _PLANS: dict[Hashable, Any] = {}
@@ -49,6 +49,9 @@ class Draw(np.random.Generator):
         self.time: float = place.frame / settings["fps"]
         self.duration: float = (settings["frames"] - 1) / settings["fps"]
         self.subject_id = SPLITS.index(place.split) * 10**12 + (slot or 0) * 10**10 + place.individual
+        self.detail = Detail(place.detail * min(max(max(place.size) / 256, 0.3), 3), pores=max(place.size) > 384)
+        self._clip_seed = Seed(place.seed, (SPLITS.index(place.split), 0, place.clip, 0 if slot is None else slot + 1))
+        self._seed = Seed(place.seed, (SPLITS.index(place.split), 1, place.individual, slot or 0))
         self.params: dict[str, Any] = {}
         self.generators = set(ALWAYS_USED)
         self._subjects: dict[int, Draw] = {}
@@ -94,7 +97,7 @@ class Draw(np.random.Generator):
         self.generators.update(generators)
 
     def once_per_clip(self, inputs: Hashable, plan: Callable[[], T]) -> T:
-        """What `plan` gives, kept for the clip's other frames. `inputs` are all that it reads but this draw's streams."""
+        """What `plan` gives, kept for the clip's other frames. `inputs` are all that it reads but streams."""
         if not self.duration:
             return plan()
         key = (plan.__code__, self.place.seed, self.subject_id, self.clip, self.duration, inputs)
@@ -105,11 +108,11 @@ class Draw(np.random.Generator):
 
     def stream(self, name: str) -> np.random.Generator:
         """A generator for one aspect of this clip."""
-        return self._generator(0, self.clip, 0 if self.slot is None else self.slot + 1, name)
+        return self._clip_seed.stream(name)
 
     def traits(self, name: str) -> np.random.Generator:
         """A generator for one aspect of the individual: the same in every picture of it."""
-        return self._generator(1, self.place.individual, self.slot or 0, name)
+        return self._seed.stream(name)
 
     def subject(self, slot: int = 0) -> "Draw":
         """The generator of one of the scene's subjects, numbered from 0."""
@@ -127,8 +130,9 @@ class Draw(np.random.Generator):
 
     def strands(self, count: float) -> int:
         """Scale a number of strands that suits 256 pixels to this picture's size and quality."""
-        return int(count * self.place.detail * np.clip(max(self.size) / 256, 0.3, 3))
+        return self.detail.count(count)
 
-    def _generator(self, kind: int, number: int, slot: int, name: str) -> np.random.Generator:
-        key = (SPLITS.index(self.split), kind, number, slot, zlib.crc32(name.encode()))
-        return np.random.default_rng(np.random.SeedSequence(self.place.seed, spawn_key=key))
+    @property
+    def origin(self) -> dict[str, Any]:
+        """The fields that a body takes from where it is drawn."""
+        return {"id": self.subject_id, "seed": self._seed, "clip_seed": self._clip_seed, "detail": self.detail}

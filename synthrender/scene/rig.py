@@ -9,6 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from synthrender.errors import unknown
+from synthrender.geometry.sites import Site, Slope
+from synthrender.geometry.skinning import skinned
 from synthrender.scene.vectors import Array, vertex_normals
 from synthrender.sides import Sides
 
@@ -19,14 +21,16 @@ class LandmarkSet:
     edges: tuple[tuple[int, int], ...] = ()
     pairs: tuple[tuple[str, str], ...] = ()
     """(left, right) names that are stated, where their spelling does not tell."""
+    kind: str = "model"
+    """What it is the skeleton of: a quadruped, a human, or a user's model."""
 
     @classmethod
     def from_chains(
-        cls, names: list[str], chains: list[list[str]], pairs: Iterable[Sequence[str]] = ()
+        cls, names: list[str], chains: list[list[str]], pairs: Iterable[Sequence[str]] = (), kind: str = "model"
     ) -> "LandmarkSet":
         edges = tuple((names.index(a), names.index(b)) for chain in chains for a, b in zip(chain, chain[1:]))
         Sides.of(names, pairs := list(pairs))  # Refuses bad pairs now, not when they are first used.
-        return cls(tuple(names), edges, tuple((left, right) for left, right in pairs))
+        return cls(tuple(names), edges, tuple((left, right) for left, right in pairs), kind)
 
     @cached_property
     def sides(self) -> Sides:
@@ -57,8 +61,12 @@ class Rig:
     """K×(V+J): each landmark is a fixed blend of drawn vertices and joints."""
     covers: Array | None = None
     """K×V flags: the surface that a landmark lies inside, which does not hide it."""
+    regions: Mapping[str, Array] = field(default_factory=dict)
+    """V each: flags, or masks from 0 to 1."""
+    sites: Mapping[str, Site] = field(default_factory=dict)
+    slopes: Mapping[str, Slope] = field(default_factory=dict)
     fields: Mapping[str, Array] = field(default_factory=dict)
-    """Whatever else was baked, such as region masks."""
+    """Whatever else was baked."""
 
     @classmethod
     def load(cls, path: Path, landmarks: LandmarkSet) -> "Rig":
@@ -78,6 +86,9 @@ class Rig:
             landmarks=landmarks,
             anchors=sparse.csr_array(data.pop("anchors")),
             covers=data.pop("covers", None),
+            regions=dict(_popped(data, "region.")),
+            sites={name: Site(*rows.tolist()) for name, rows in _popped(data, "site.")},
+            slopes={name: Slope(int(row[0]), *row[1:].tolist()) for name, row in _popped(data, "slope.")},
             fields=data,
         )
 
@@ -85,6 +96,10 @@ class Rig:
         if name not in self.bones:
             raise unknown("bone", name, self.bones)
         return self.bones.index(name)
+
+    def carried_by(self, *endings: str) -> Array:
+        """V: the share of each vertex that belongs to the bones whose names end so."""
+        return self.weights @ np.array([bone.endswith(endings) for bone in self.bones], np.float32)
 
     def shaped(self, keys: Mapping[str, float]) -> "Form":
         amounts = np.zeros(len(self.key_names), np.float32)
@@ -98,6 +113,10 @@ class Rig:
 
     def rest_pose(self) -> "Pose":
         return Pose(np.tile(np.eye(3), (len(self.bones), 1, 1)), np.zeros((len(self.bones), 3)))
+
+
+def _popped(data: dict[str, Array], prefix: str) -> list[tuple[str, Array]]:
+    return [(name.removeprefix(prefix), data.pop(name)) for name in list(data) if name.startswith(prefix)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,10 +147,10 @@ class Form:
 
     def posed(self, pose: Pose) -> "Body":
         turns, joints = self.solve(pose)
-        shifts = joints - np.einsum("jab,jb->ja", turns, self.joints)
-        vertex_turns = (self.rig.weights @ turns.reshape(-1, 9).astype(np.float32)).reshape(-1, 3, 3)
-        vertices = np.einsum("vab,vb->va", vertex_turns, self.vertices) + self.rig.weights @ shifts.astype(np.float32)
-        return Body(self.rig, vertices.astype(np.float32), joints, turns, vertex_turns)
+        vertices, vertex_turns = skinned(
+            self.vertices.astype(np.float32, copy=False), self.rig.weights, self.joints, turns, joints
+        )
+        return Body(self.rig, vertices, joints, turns, vertex_turns)
 
 
 @dataclass(frozen=True, eq=False)

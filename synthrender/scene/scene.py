@@ -1,49 +1,22 @@
 """A whole scene: subjects, props, light and a camera."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from synthrender.errors import SynthrenderError
 from synthrender.limits import MAX_LIGHTS
+from synthrender.paths import ASSETS
+from synthrender.scene import adults
 from synthrender.scene.camera import Camera
 from synthrender.scene.parts import Mesh, Part
-from synthrender.scene.rig import Rig
-from synthrender.scene.vectors import Array, turn
-
-
-@dataclass(frozen=True, eq=False)
-class Subject:
-    """One labelled individual, as it stands in the world."""
-
-    id: int
-    rig: Rig
-    parts: tuple[Part, ...]
-    landmarks: Array
-    joints: Array
-
-    def moved(self, offset: ArrayLike = (0, 0, 0), yaw: float = 0) -> Self:
-        """Turn about the world's z axis by `yaw` degrees, then shift."""
-        rotation = turn(2, yaw)
-        return replace(
-            self,
-            parts=tuple(part.moved(offset, rotation if yaw else None) for part in self.parts),
-            landmarks=self.landmarks @ rotation.T + np.asarray(offset),
-            joints=self.joints @ rotation.T + np.asarray(offset),
-        )
-
-    def landmark(self, name: str) -> Array:
-        return self.landmarks[self.rig.landmarks.names.index(name)]
-
-    @property
-    def outline(self) -> Array:
-        """Enough of the subject's points to frame it."""
-        points = [part.vertices[::7] if isinstance(part, Mesh) else part.points[::17, -1] for part in self.parts]
-        return np.concatenate([*points, self.landmarks])
+from synthrender.scene.provenance import is_procedural
+from synthrender.scene.subject import Subject
+from synthrender.scene.vectors import Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,13 +114,18 @@ class Scene:
                 raise SynthrenderError(f"a scene takes at most {most} lights of the kind {name!r}")
         if len({subject.rig.landmarks for subject in self.subjects}) > 1:
             raise SynthrenderError("all subjects of a scene must have the same landmarks")
-        for rule in RULES:
-            rule(self)
+        adults.check_scene(self.subjects, self.props, self.camera, bool(self.hook), self._shows_users_pictures)
 
     @property
     def parts(self) -> list[Part]:
         return [*(part for subject in self.subjects for part in subject.parts), *self.props]
 
-
-RULES: list[Callable[[Scene], None]] = []
-"""Checks that every scene must pass. A subject with limits of its own adds them when it is imported."""
+    def _shows_users_pictures(self) -> bool:
+        panorama = self.sky.panorama
+        shipped = (
+            is_procedural(panorama)
+            if isinstance(panorama, np.ndarray)
+            else getattr(panorama, "parent", None) == ASSETS / "skies"
+        )
+        textures = [prop.material.texture for prop in self.props if prop.material.texture is not None]
+        return bool(self.backdrop) or not shipped or not all(map(is_procedural, textures))

@@ -1,4 +1,4 @@
-"""Blends a run of poses through a clip."""
+"""Change through a clip: a run of poses, and the sway about them."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -30,3 +30,8 @@ class Schedule:
         """`values` has a row for each pose."""
         values, (left, taken, share) = np.asarray(values), self.at(times)
         return mix(values[left], values[taken], np.reshape(share, np.shape(share) + (1,) * (values.ndim - 1)))
+
+
+def sway(time: float, rates: Array, phases: Array) -> Array:
+    """Slow swings that are 0 when the clip starts, and stay within ±2. `rates` are radians a second."""
+    return np.sin(time * rates + phases) - np.sin(phases)

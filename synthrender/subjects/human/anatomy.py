@@ -55,6 +55,7 @@ LANDMARKS = LandmarkSet.from_chains(
             )
         ),
     ],
+    kind="human",
 )
 PATCH_LANDMARKS = {
     **{name: (AREOLA_RING, spoke) for name, spoke in zip(_AREOLA, (12, 0, 36, 24))},

@@ -6,11 +6,11 @@ import numpy as np
 
 from synthrender.recipe.draw import Draw
 from synthrender.recipe.options import Option
+from synthrender.scene.adults import Human, sealed
 from synthrender.scene.parts import Mesh, Part
 from synthrender.scene.rig import Body
 from synthrender.scene.vectors import Array, vertex_normals
 from synthrender.subjects.human import face
-from synthrender.subjects.human.adults import Human, sealed
 from synthrender.subjects.human.figure import FIGURE_OPTIONS, figure
 from synthrender.subjects.human.hair import HAIR_OPTIONS, hair, hair_color
 from synthrender.subjects.human.measures import distances

@@ -1,0 +1,1 @@
+"""Builds a subject from a body. There is no chance in it but the body's own seeds."""

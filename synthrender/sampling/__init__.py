@@ -1,0 +1,1 @@
+"""All that is drawn at random: options, recipes, the priors of bodies, and surroundings."""
