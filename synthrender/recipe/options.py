@@ -10,6 +10,7 @@ import numpy as np
 
 from synthrender.checks import canonical
 from synthrender.errors import SynthrenderError, unknown
+from synthrender.geometry.chance import pick
 
 
 @dataclass(frozen=True)
@@ -146,11 +147,3 @@ class Choice(Option):
     @property
     def accepts(self) -> str:
         return "names, each with an optional :WEIGHT, from " + ", ".join(self.names or self.default)
-
-
-def pick(rng: np.random.Generator, choices: Mapping[Any, float] | Sequence[Any]) -> Any:
-    """One item of a sequence, or one key of a mapping to weights."""
-    if isinstance(choices, Mapping):
-        bounds = np.cumsum(list(choices.values()))
-        return list(choices)[np.searchsorted(bounds, rng.random() * bounds[-1], side="right")]
-    return choices[int(rng.integers(len(choices)))]
