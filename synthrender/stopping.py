@@ -41,7 +41,8 @@ class Stopper:
             _restore(self._handlers)
 
     def _report_others(self, discarded: Any) -> None:
-        if not isinstance(discarded.exc_value, Stopped):
+        # After a stop, it is the stop itself, or the destructor of something that it left half made.
+        if self.signal is None:
             self._report(discarded)
 
     def _stop(self, number: int, _: object) -> None:

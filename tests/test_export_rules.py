@@ -143,15 +143,15 @@ def test_yolo_sets_a_tenth_of_the_individuals_aside(tmp_path, capsys):
 
 
 @pytest.mark.parametrize(
-    ("ids", "split", "expected"),
+    ("split", "expected"),
     [
-        ([[0], [1]], "train", {"train": "images/train", "val": "images/val"}),
-        ([[0], [1]], "val", {"train": None, "val": "images/val"}),
-        ([[0], [1]], "test", {"train": None, "val": None, "test": "images/test"}),
+        ("train", {"train": "images/train", "val": "images/val"}),
+        ("val", {"train": None, "val": "images/val"}),
+        ("test", {"train": None, "val": None, "test": "images/test"}),
     ],
 )
-def test_yolo_never_lists_a_folder_twice(ids, split, expected, tmp_path):
-    synthrender.export(stored(tmp_path / "set", ids, split), tmp_path / "out", "yolo")
+def test_yolo_never_lists_a_folder_twice(split, expected, tmp_path):
+    synthrender.export(singles(tmp_path / "set", 2, split), tmp_path / "out", "yolo")
     assert {key: value for key, value in data_yaml(tmp_path / "out").items() if key in SPLITS} == expected
 
 

@@ -222,7 +222,7 @@ def _merge(source: Path, target: Path) -> None:
     for entry in sorted(os.scandir(source), key=lambda entry: not entry.is_dir()):
         status = status_of(goal := os.path.join(target, entry.name))
         if not status:
-            os.rename(entry.path, goal)
+            shutil.move(entry.path, goal)
         elif entry.is_dir() and stat.S_ISDIR(status.st_mode):
             _merge(Path(entry.path), Path(goal))
         else:

@@ -48,9 +48,10 @@ def export(
         raise unknown("format", format, FORMATS)
     writer = importlib.import_module(f"synthrender.dataset.exports.{format}")
     sets = _opened([datasets] if isinstance(datasets, str | os.PathLike) else list(datasets))
-    if (pairs := [pairs] if isinstance(pairs, str) else list(pairs)) and skeleton:
+    stated: list[str | Sequence[str]] = [pairs] if isinstance(pairs, str) else list(pairs)
+    if stated and skeleton:
         raise SynthrenderError(f"the skeleton {skeleton} has its own pairs, so it takes no others")
-    landmarks = renamed(own_skeleton(sets, pairs), skeleton)
+    landmarks = renamed(own_skeleton(sets, stated), skeleton)
     sources = _sources(sets, landmarks, writer)
     # Parts can share a folder only if one configuration describes them all.
     kind = [format, landmarks.names, format == "deeplabcut" and max(len(each[0].bbox) for each in sets)]
@@ -62,7 +63,7 @@ def export(
         parts = [source.part for source in sources] + kept
         names = chain([PARTS], writer.SHARED, *(source.files() for source in sources))
         draft.plan(names, keep=[prefix for part in kept for prefix in part.layout.prefixes])
-        _tell_sides(landmarks, format, bool(pairs) or any(each.manifest.recipe not in _CATEGORIES for each in sets))
+        _tell_sides(landmarks, format, bool(stated) or any(each.manifest.recipe not in _CATEGORIES for each in sets))
         _tell_parts(parts, kept, dropped, format)
         warn_of_shared(sets)
         writer.write(sources, parts, draft.path, folder)

@@ -15,7 +15,7 @@ from synthrender.errors import SynthrenderError
 SHARED = ["config.yaml"]
 _SCORER = "synthrender"
 # DeepLabCut 2 has no defaults for these. They are the values that it gives a new project.
-_SETTINGS = {
+_SETTINGS: dict[str, Any] = {
     **{"start": 0, "stop": 1, "numframes2pick": 20},
     **{"skeleton_color": "black", "pcutoff": 0.6, "dotsize": 12, "alphavalue": 0.7, "colormap": "rainbow"},
     **{"TrainingFraction": [0.95], "iteration": 0, "default_net_type": "resnet_50", "snapshotindex": -1},
@@ -45,7 +45,7 @@ def write(sources: list[Source], parts: list[Part], folder: Path, home: Path) ->
         _write_table(source, header, slots, folder)
 
     width, height = parts[0].size
-    config = {
+    config: dict[str, Any] = {
         "Task": parts[0].category,
         "scorer": _SCORER,
         "date": "{0:%b}{0.day}".format(date.today()),

@@ -20,10 +20,9 @@ from synthrender.dataset.exports.parts import Part
 from synthrender.dataset.exports.skeletons import Skeleton
 from synthrender.dataset.reader import Dataset
 from synthrender.dataset.sample import Sample
+from synthrender.labels.visibility import Occluder
 
 _AT_ONCE = 32
-_BODY, _CLOTHES, _HAIR = 1, 2, 3
-"""Among the codes of `occluder`."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,7 @@ class Source:
                 written = threads.map(_write_png, [sample.image for sample in batch], [folder / name for name in names])
                 for sample, name, _ in zip(batch, names, written):
                     instances = list(self._instances(sample))
-                    unseen += np.count_nonzero(~np.isnan(sample.bbox[:, 0])) - len(instances)
+                    unseen += int(np.isfinite(sample.bbox[:, 0]).sum()) - len(instances)
                     yield sample, name, instances
         if unseen:
             say(f"{self.part.name}: subjects left out, as nothing of them shows: {unseen}")
@@ -101,7 +100,7 @@ def _shows(sample: Sample, slot: int) -> bool:
         return bool((sample.mask == slot + 1).any())
     # Its clothes or hair are in sight, or it has only turned its landmarks away.
     occluders = set(sample.occluder[slot, sample.visibility[slot] == 1].tolist())
-    return bool(occluders & {_CLOTHES, _HAIR}) or occluders == {_BODY}
+    return bool(occluders & {Occluder.CLOTHES, Occluder.HAIR}) or occluders == {Occluder.BODY}
 
 
 def _write_png(image: NDArray[Any], path: Path) -> None:
