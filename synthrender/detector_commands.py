@@ -28,7 +28,7 @@ _category = click.option("--category", multiple=True, metavar="NAME", help="Use 
 @_limit
 @_images
 @_category
-@click.option("--pair", "pairs", nargs=2, multiple=True, metavar="LEFT RIGHT", help="Swap these when mirroring.")
+@click.option("--pair", "pairs", multiple=True, metavar="LEFT:RIGHT", help="Two landmarks that swap in a mirror.")
 @click.option("--epochs", type=int, help="Passes over the data.  [default: the model's]")
 @click.option("--minutes", type=float, help="Train for this long, in place of --epochs.")
 @click.option("--lr", type=float, help="The peak learning rate.  [default: the model's; a quarter with --from]")

@@ -38,7 +38,7 @@ class Sides:
 
     @classmethod
     def of(cls, names: Iterable[str], pairs: Iterable[Sequence[str]] = ()) -> "Sides":
-        """`pairs` are (left, right) names, and overrule spelling. A name paired with itself is on the midline."""
+        """`pairs` are (left, right) or "left:right", and overrule spelling. A name paired with itself is midline."""
         names = list(names)
         keys = [_words(name) for name in names]
         stated = _stated(names, keys, pairs)
@@ -74,18 +74,26 @@ def _words(name: str) -> str:
 
 
 def _stated(names: list[str], keys: list[str], pairs: Iterable[Sequence[str]]) -> _Twins:
-    def place(name: str) -> int:
-        if name in names:
-            return names.index(name)
-        if keys.count(_words(name)) != 1:
-            raise unknown("landmark", name, names)
-        return keys.index(_words(name))
+    letters = [key.replace(" ", "") for key in keys]
+
+    def find(name: str) -> int | None:
+        loose = _words(name).replace(" ", "")
+        return names.index(name) if name in names else letters.index(loose) if letters.count(loose) == 1 else None
+
+    def places(pair: Sequence[str]) -> list[int]:
+        if isinstance(pair, str) and ":" in pair:
+            # Names may hold colons themselves, as Mixamo's bones do.
+            cuts = [(pair[:at].strip(), pair[at + 1 :].strip()) for at, letter in enumerate(pair) if letter == ":"]
+            pair = next((cut for cut in cuts if None not in map(find, cut)), cuts[len(cuts) // 2])
+        if isinstance(pair, str) or not isinstance(pair, Sequence) or [isinstance(n, str) for n in pair] != [True] * 2:
+            raise SynthrenderError(f"a pair is two landmarks' names, as LEFT:RIGHT, not {pair!r}")
+        if strangers := [name for name in pair if find(name) is None]:
+            raise unknown("landmark", strangers[0], names)
+        return [place for place in map(find, pair) if place is not None]
 
     twins: _Twins = {}
-    for pair in pairs:
-        if isinstance(pair, str) or not isinstance(pair, Sequence) or [isinstance(n, str) for n in pair] != [True] * 2:
-            raise SynthrenderError(f"a pair is two landmarks' names, left and then right, not {pair!r}")
-        left, right = map(place, pair)
+    for pair in [pairs] if isinstance(pairs, str) else pairs:
+        left, right = places(pair)
         for own, twin, side in ((left, right, "left"), (right, left, "right")):
             if twins.setdefault(own, (twin, side if twin != own else ""))[0] != twin:
                 raise SynthrenderError(f"{names[own]} is paired with both {names[twins[own][0]]} and {names[twin]}")

@@ -76,10 +76,32 @@ def test_loosely_written_files_are_read(tmp_path):
         content["categories"][0] |= {"keypoints": [], "skeleton": [[1, 2], [3, 5], [4], ["2", 3.0]]}
         flagged(content["annotations"][0], 1)
 
-    with pytest.warns(UserWarning, match="2 skeleton lines"):
+    with pytest.warns(UserWarning, match="2 of its skeleton"):
         examples = read_examples(edited(write_coco(tmp_path, 1), loosen))
     assert examples.names == ["1", "2", "3", "4"] and examples.edges == [("1", "2"), ("2", "3")]
     assert (examples.states == State.VISIBLE).all() and examples.twins is None
+
+
+def test_missing_numbers_are_counted_and_text_that_is_not_json_is_named(tmp_path):
+    def spoil(content):
+        content["annotations"][0]["bbox"][0] = content["annotations"][1]["keypoints"][0] = None
+
+    with pytest.warns(UserWarning, match=r"(points' extent|as unlabelled): 1") as said:
+        examples = read_examples(path := edited(write_coco(tmp_path, 2), spoil))
+    assert len(said) == 2 and examples.states[1, 0] == State.UNLABELLED
+    np.testing.assert_array_equal(examples.boxes[0, :2], examples.points[0].min(axis=0))
+    with pytest.raises(SynthrenderError, match="UTF-8"):
+        read_examples(edited(path, lambda content: content.update(info="été"), "cp1252"))
+
+
+def test_an_export_that_names_its_individuals_and_pairs_is_known_by_them(dogs, tmp_path):
+    def as_exported(content):
+        content["info"] = {"synthrender": "0.3.0", "seed": 3, "split": "train"}
+        content["annotations"][0]["subject_id"] = int(Dataset(dogs)[0].subject_id[0])
+
+    path = write_named(tmp_path, ["eyeL", "eyeR", "L5"], keypoint_flip_map=[["L5", "L5"]])
+    examples = read_examples(edited(path, as_exported))
+    assert examples.twins.tolist() == [1, 0, 2] and examples.individuals[0] == read_examples(dogs).individuals[0]
 
 
 def two_kinds(folder, names):

@@ -39,7 +39,8 @@ def test_shards_coco_and_stanford_extra_give_the_same_examples(dogs, tmp_path):
             {"img_path": f"n0{row}-breed/dog.png", "img_bbox": shards.boxes[row].tolist(), "joints": joints[:24]}
         )
     (tmp_path / "StanfordExtra_v12.json").write_text(json.dumps(entries))
-    stanford = read_examples(tmp_path / "StanfordExtra_v12.json").matched(shards.names)
+    with pytest.warns(UserWarning, match="every split"):
+        stanford = read_examples(tmp_path / "StanfordExtra_v12.json").matched(shards.names)
     visible = (shards.states == State.VISIBLE) & (np.arange(25) < 24)
     np.testing.assert_array_equal(stanford.states, visible * State.VISIBLE)
     np.testing.assert_array_equal(stanford.points[visible], shards.points[visible])

@@ -47,6 +47,7 @@ def test_stated_pairs_settle_doubt_and_overrule_spelling():
     assert sides.mirrorable and sides.flip == [2, 1, 0, 3] and sides.side == ["right", "", "left", ""]
     sides = Sides.of(["eyeL", "eyeR", "L5", "L1", "R1"], [("L5", "L5"), ("l1", "l1"), ("R1", "R1")])
     assert sides.mirrorable and sides.pairs == [("eyeL", "eyeR")] and sides.side[2:] == [""] * 3
+    assert Sides.of(["rig:near", "rig:off"], ["rig:near:Rig:Off"]).stated == [("rig:near", "rig:off")]
     assert Sides.of(["nose", "tail"], [("nose", "nose"), ("tail", "tail")]).mirrorable
 
 

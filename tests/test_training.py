@@ -36,6 +36,7 @@ def weights(path):
     return torch.cat([each.flatten() for each in load_detector(path, "cpu").network.parameters()])
 
 
+@pytest.mark.filterwarnings("ignore:the model was trained on")
 @pytest.mark.parametrize("model", limits.MODELS)
 def test_every_model_learns_a_small_set_and_agrees_with_its_onnx(model, dogs, tmp_path):
     path = tmp_path / "model.pt"
@@ -71,7 +72,7 @@ def test_mirrored_batches_swap_left_and_right_and_keep_labels_on_their_pixels(tm
 
 def test_the_commands_train_validate_and_score(toy_data, tmp_path):
     model = tmp_path / "modèle 1"
-    val, sides = write_coco(tmp_path, 4, seed=1), ("--pair", "Top", "foot", "--category", "toy")
+    val, sides = write_coco(tmp_path, 4, seed=1), ("--pair", "Top:foot", "--category", "toy")
     result = run("train", toy_data.parent, "-o", model, "--val", val, "--epochs", 4, *sides, *TINY_OPTIONS)
     assert result.returncode == 0, result.stderr
     assert "4.0 epochs of 40 subjects" in result.stdout and "Validation at 50%: PCK@0.1" in result.stderr
@@ -152,7 +153,7 @@ def test_the_regimes_choose_their_data_and_starting_point(toy_data, toy_model, t
         (["train", "DATA", "--epochs", 0], ["epochs", "from 1"]),
         (["train", "DATA", "--lr", "nan"], ["learning rate"]),
         (["train", "DATA", "--fraction", 0.5], ["--mix"]),
-        (["train", "DATA", "--pair", "head", "hoof"], ["unknown landmark", "hoof"]),
+        (["train", "DATA", "--pair", "head:hoof"], ["unknown landmark", "hoof"]),
         (["train", "DATA", "-o", "."], ["cannot be the model"]),
         (["evaluate", "absent.pt", "DATA"], ["no model file"]),
         (["evaluate", "absent.pt", "DATA", "--plot", "curve.doc"], ["plot type"]),

@@ -29,8 +29,7 @@ class LandmarkSet:
         cls, names: list[str], chains: list[list[str]], pairs: Iterable[Sequence[str]] = (), kind: str = "model"
     ) -> "LandmarkSet":
         edges = tuple((names.index(a), names.index(b)) for chain in chains for a, b in zip(chain, chain[1:]))
-        Sides.of(names, pairs := list(pairs))  # Refuses bad pairs now, not when they are first used.
-        return cls(tuple(names), edges, tuple((left, right) for left, right in pairs), kind)
+        return cls(tuple(names), edges, tuple(Sides.of(names, pairs).stated), kind)
 
     @cached_property
     def sides(self) -> Sides:

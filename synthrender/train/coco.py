@@ -29,25 +29,25 @@ def read_coco(path: Path, content: Entry, wanted: tuple[str, ...]) -> Labels:
     photos = _by_id("image", ((i["id"], Photo.of(i["file_name"], i.get("width"), i.get("height"))) for i in images))
     kinds = _by_id("category", ((kind["id"], kind) for kind in content["categories"]))
     info = content["info"] if isinstance(content.get("info"), dict) else {}
+    exported = "synthrender" in info
     # COCO's keypoints are pixel indices. The exports of 0.2.0 kept the shards' coordinates.
-    shift = 0 if "synthrender" not in info and str(info.get("description")).startswith("synthrender ") else 0.5
+    shift = 0 if not exported and str(info.get("description")).startswith("synthrender ") else 0.5
 
-    labels = Labels(categories=tuple(map(_title, kinds.values())), all_in_sight="synthrender" in info)
+    labels = Labels(categories=tuple(map(_title, kinds.values())), all_in_sight=exported)
     entries = defaultdict(list)
     for entry in content["annotations"]:
         entries[_id(entry["category_id"])].append(entry)
     chosen = _chosen(path, kinds, entries, wanted)
-    names = {key: _add_skeleton(path, labels, kinds[key], entries[key]) for key in chosen}
+    names = {key: _add_skeleton(path, labels, kinds[key], entries[key], exported) for key in chosen}
     if not wanted:
         _question_merging(path, {_title(kinds[key]): own for key, own in names.items()})
 
     for entry in content["annotations"]:
         if (key := _id(entry["category_id"])) not in names:
-            if not wanted or key not in kinds:
-                reason = (
-                    f"{_title(kinds[key])}, which has no keypoints" if key in kinds else f"{key}, which is unlisted"
-                )
-                labels.skipped[f"of the category {reason}"] += 1
+            if key not in kinds:
+                labels.skipped[f"of the category {key}, which is unlisted"] += 1
+            elif not wanted:
+                labels.skipped[f"of the category {_title(kinds[key])}, which has no keypoints"] += 1
         elif str(entry.get("iscrowd") or 0).lower() not in ("0", "0.0", "false"):
             labels.skipped["marked as a crowd"] += 1
         elif not entry.get("keypoints"):
@@ -65,7 +65,7 @@ def read_coco(path: Path, content: Entry, wanted: tuple[str, ...]) -> Labels:
             who = individual(info["seed"], info.get("split", ""), entry["subject_id"]) if rendered else 0
             labels.subjects.append(Subject(photo, own, keypoints.reshape(-1, 3) + [shift, shift, 0], box, who))
     # Some tools know no hidden points, and flag every labelled one 1.
-    if "synthrender" in info or not shift or any((each.keypoints[:, 2] >= 2).any() for each in labels.subjects):
+    if exported or not shift or any((each.keypoints[:, 2] >= 2).any() for each in labels.subjects):
         labels.visible_flag = 2
     return labels
 
@@ -115,14 +115,14 @@ def _question_merging(path: Path, names: dict[str, list[str]]) -> None:
         warnings.warn(f"{path}: {merged}; {advice}", stacklevel=2)
 
 
-def _add_skeleton(path: Path, labels: Labels, kind: Entry, entries: list[Entry]) -> list[str]:
+def _add_skeleton(path: Path, labels: Labels, kind: Entry, entries: list[Entry], exported: bool) -> list[str]:
     """Returns the category's names."""
     owner = f"the category {_title(kind)} of {path}"
     count = next(np.size(entry["keypoints"]) for entry in entries if entry.get("keypoints")) // 3
     spellings = spellings_of([str(name) for name in kind.get("keypoints") or range(1, count + 1)], owner)
     labels.spellings |= spellings
     labels.edges += _edges(kind.get("skeleton") or [], list(spellings), owner)
-    labels.pairs += _stated_pairs(kind, spellings, owner)
+    labels.pairs += _stated_pairs(kind, spellings, owner, trusted=exported)
     return list(spellings)
 
 
@@ -134,11 +134,11 @@ def _edges(skeleton: list[Any], names: list[str], owner: str) -> list[Pair]:
     ends = [[numbered.get(end) or landmark_name(end) for end in line] for line in lines]
     edges = [(line[0], line[1]) for line in ends if len(line) == 2 and set(line) <= set(names)]
     if len(edges) < len(lines):
-        warnings.warn(f"{owner}: {len(lines) - len(edges)} skeleton lines join no two of its keypoints", stacklevel=2)
+        warnings.warn(f"{owner}: {len(lines) - len(edges)} of its skeleton's lines join no two keypoints", stacklevel=2)
     return edges
 
 
-def _stated_pairs(kind: Entry, spellings: dict[str, str], owner: str) -> list[Pair]:
+def _stated_pairs(kind: Entry, spellings: dict[str, str], owner: str, trusted: bool) -> list[Pair]:
     """By YOLO's, MMPose's or Detectron2's key. Numbers count from 0, as theirs do."""
     names, written = list(spellings), list(spellings.values())
     spelt = Sides.of(written)
@@ -149,6 +149,8 @@ def _stated_pairs(kind: Entry, spellings: dict[str, str], owner: str) -> list[Pa
         sides = Sides.of(written, [(written[left], written[right]) for left, right in places])
     except (SynthrenderError, IndexError, TypeError, ValueError):
         sides = None
+    if sides and trusted:
+        return [(names[left], names[right]) for left, right in places]
     # A list without a single pair is how people satisfy a tool that insists on one.
     if sides and all(left == right for left, right in places):
         return []

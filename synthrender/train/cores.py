@@ -48,7 +48,7 @@ class Usage(NamedTuple):
     when: float
     cores: int
     by_others: float
-    """Seconds that other processes have spent on the cores that this one may use. Those that yield do not count."""
+    """Seconds that other processes have spent on the cores that this one may use."""
 
 
 def _usage() -> Usage:
@@ -57,7 +57,10 @@ def _usage() -> Usage:
         allowed = os.sched_getaffinity(0)
         # A container may number its cores afresh.
         cores = [core for number, core in enumerate(cores) if number in allowed] if max(allowed) < len(cores) else cores
-    return Usage(time.monotonic(), len(cores), sum(core.user + core.system for core in cores) - time.process_time())
+    # Programs of low priority give way to this one, unless it is one of them.
+    humble = psutil.Process().nice() > 0
+    busy = sum(core.user + core.system + humble * getattr(core, "nice", 0) for core in cores)
+    return Usage(time.monotonic(), len(cores), busy - time.process_time())
 
 
 CORES = Cores()

@@ -6,7 +6,6 @@ from itertools import chain
 
 import numpy as np
 
-from synthrender.errors import SynthrenderError, unknown
 from synthrender.sides import Sides
 from synthrender.train.examples import Examples, Pair, landmark_name
 
@@ -14,15 +13,7 @@ from synthrender.train.examples import Examples, Pair, landmark_name
 def checked_pairs(pairs: Iterable[Sequence[str]], sets: list[Examples]) -> list[Pair]:
     """The user's pairs, in the sets' names."""
     spellings = {name: spelling for each in sets for name, spelling in each.spellings.items()}
-    checked = []
-    for pair in pairs:
-        if isinstance(pair, str) or not isinstance(pair, Sequence) or len(pair) != 2:
-            raise SynthrenderError(f"a pair is two landmarks' names, left and then right, not {pair!r}")
-        if strangers := [name for name in pair if landmark_name(name) not in spellings]:
-            raise unknown("landmark", strangers[0], spellings.values())
-        checked.append((landmark_name(pair[0]), landmark_name(pair[1])))
-    Sides.of(spellings, checked)  # Refuses a landmark with two twins.
-    return checked
+    return [(landmark_name(left), landmark_name(right)) for left, right in Sides.of(spellings.values(), pairs).stated]
 
 
 def pooled(*statements: Iterable[Pair]) -> list[Pair]:
@@ -51,5 +42,5 @@ def with_sides(examples: Examples, sides: Sides) -> Examples:
 def explain(sides: Sides) -> str:
     if sides.mirrorable:
         return f"mirrored, with {sides.describe()}"
-    advice = "state each with --pair LEFT RIGHT, and a name on the midline with --pair NAME NAME"
+    advice = "state pairs with --pair LEFT:RIGHT, and a midline point with --pair NAME:NAME"
     return f"not mirrored: {sides.describe()}; {advice}"
