@@ -7,14 +7,15 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from dog import features, source
+from dog import features, places, source
 from dog.keys import shape_keys
 from dog.landmarks import tie_landmarks
 from dog.skeleton import JAW_HINGE, build_skeleton
-from meshwork import neighbour_mean, smoothed, strongest
+from meshwork import named_places, neighbour_mean, smoothed, strongest
+from scipy import sparse
 
+from synthrender.bodies.quadruped.anatomy import EAR, SIDES
 from synthrender.scene.vectors import bell, length, mix, ramp, turn, unit, vertex_normals
-from synthrender.subjects.dog.anatomy import EAR, SIDES
 
 _JAW_OPEN = 22
 """Degrees by which the source's mouth is open. The rig's is shut."""
@@ -108,9 +109,15 @@ def bake(wheel):
         keys[name][:count] = mix(keys[name][:count], smoothed(keys[name][:count], mean, 8), seams)
     anchors, covers = tie_landmarks(vertices, lambda *names: share(*names)[:count], masks)
     del masks["ear_around"]
+    vertices, masks = vertices.astype(np.float32), {name: mask.astype(np.float32) for name, mask in masks.items()}
+
+    def carried_by(*endings):
+        return sparse.csr_array(weights) @ np.array([bone.endswith(endings) for bone in bones], np.float32)
+
+    regions = places.regions(vertices, carried_by, masks)
     np.savez_compressed(
         Path(__file__).with_name("dog.npz"),
-        vertices=vertices.astype(np.float32),
+        vertices=vertices,
         faces=faces,
         bones=bones,
         parents=[bones.index(parent) if parent else -1 for parent, _ in skeleton.values()],
@@ -120,7 +127,9 @@ def bake(wheel):
         keys=np.array(list(keys.values()), np.float32),
         anchors=np.pad(anchors, ((0, 0), (0, len(bones)))),
         covers=covers,
-        **{name: mask.astype(np.float32) for name, mask in masks.items()},
+        comb=places.comb(vertices, faces, regions),
+        **places.DIRECTIONS,
+        **named_places(regions, places.SITES, places.SLOPES),
     )
     print(f"{count} vertices, {len(faces)} faces, {len(bones)} bones, {len(keys)} keys")
 

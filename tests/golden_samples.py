@@ -13,14 +13,14 @@ import numpy as np
 
 import synthrender
 from synthrender import kit
+from synthrender.bodies.species.dog.patterns import PATTERNS
+from synthrender.bodies.species.dog.rig import dog_rig
 from synthrender.labels.annotate import annotate
 from synthrender.quality import QUALITIES
 from synthrender.revisions import REVISIONS
+from synthrender.sampling.dog.breeds import BREEDS, COATS
+from synthrender.sampling.dog.gaits import REPERTOIRE
 from synthrender.scene.rig import LandmarkSet
-from synthrender.subjects.dog.anatomy import dog_rig
-from synthrender.subjects.dog.breeds import BREEDS, COATS
-from synthrender.subjects.dog.motion import ACTIONS
-from synthrender.subjects.dog.patterns import PATTERNS
 from synthrender.subjects.human.garments import LOWER, UPPER
 from synthrender.subjects.human.hair import STYLES
 from synthrender.surroundings.skies import INDOOR_HDRIS, OUTDOOR_HDRIS
@@ -68,7 +68,7 @@ def of_place(place, camera):
 
 
 def dogs():
-    turns = zip(range(18), [*ACTIONS, "stand"], PATTERNS, [*COATS] + ["auto"] * 7)
+    turns = zip(range(18), [*REPERTOIRE.actions, "stand"], PATTERNS, [*COATS] + ["auto"] * 7)
     single = [
         kit.dog(draw(i), viewer=(40, 10), pose=pose, pattern=pattern, coat=coat) for i, pose, pattern, coat in turns
     ]

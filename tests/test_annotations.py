@@ -12,7 +12,7 @@ from synthrender import SynthrenderError
 from synthrender.dataset.exports.skeletons import ANIMAL_POSE, AP10K
 from synthrender.dataset.reader import Dataset
 from synthrender.sides import Sides
-from synthrender.subjects.dog.anatomy import LANDMARKS
+from synthrender.bodies.quadruped.anatomy import LANDMARKS
 from synthrender.train.examples import State
 from synthrender.train.gathering import gathered, in_one_naming
 from synthrender.train.overlap import marks_of, unknown_part

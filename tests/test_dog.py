@@ -6,12 +6,12 @@ from helpers import scenes
 from scipy.spatial import Delaunay, KDTree
 
 from synthrender import kit
+from synthrender.bodies.species.dog.patterns import PATTERNS
+from synthrender.bodies.species.dog.rig import dog_rig
+from synthrender.bodies.species.dog.species import DOG
 from synthrender.labels.annotate import annotate
-from synthrender.subjects.dog.anatomy import JOINT_RANGES, dog_rig
-from synthrender.subjects.dog.breeds import BREEDS
-from synthrender.subjects.dog.motion import ACTIONS
-from synthrender.subjects.dog.patterns import PATTERNS
-from synthrender.subjects.dog.sites import bone_share
+from synthrender.sampling.dog.breeds import BREEDS
+from synthrender.sampling.dog.gaits import REPERTOIRE
 
 RECIPE = kit.recipe(kit.DOG_OPTIONS, size=16)(lambda draw: None)
 LEGS = [f"{side}_{paw}" for paw in ("front_toes", "rear_toes") for side in ("left", "right")]
@@ -34,7 +34,7 @@ def joint(dog, name):
 
 
 def paw_gaps(dog):
-    return np.array([dog.parts[0].vertices[bone_share(paw) > 0.5, 2].min() for paw in LEGS])
+    return np.array([dog.parts[0].vertices[dog_rig().carried_by(paw) > 0.5, 2].min() for paw in LEGS])
 
 
 @pytest.mark.parametrize(
@@ -61,18 +61,18 @@ def test_a_shape_key_moves_skeleton_and_landmarks_with_the_skin(key, landmark, b
     assert KDTree(after.vertices).query(after.landmarks)[0].max() < 0.05
 
 
-@pytest.mark.parametrize("action", ACTIONS)
+@pytest.mark.parametrize("action", REPERTOIRE.actions)
 def test_joints_stay_in_range_and_limbs_out_of_the_ground_and_the_trunk(action):
     for dog in dogs(8, pose=action, fur=0):
         for side in ("left", "right"):
             for name, ends in NEIGHBOURS.items():
                 a, b = (joint(dog, f"{side}_{end}") - joint(dog, f"{side}_{name}") for end in ends)
                 angle = np.degrees(np.arccos(a @ b / np.linalg.norm(a) / np.linalg.norm(b)))
-                assert JOINT_RANGES[name][0] - 1 <= angle <= JOINT_RANGES[name][1] + 1, name
+                assert DOG.joint_ranges[name][0] - 1 <= angle <= DOG.joint_ranges[name][1] + 1, name
         skin = dog.parts[0].vertices
         lower_legs = np.array([joint(dog, name) for name in dog.rig.bones if name.endswith(("carpus", "toes"))])
         assert skin[:, 2].min() >= 0 and lower_legs[:, 2].min() > 0
-        ribs = skin[bone_share("back", "loin") > 0.6]
+        ribs = skin[dog_rig().carried_by("back", "loin") > 0.6]
         assert (Delaunay(ribs.mean(axis=0) + 0.8 * (ribs - ribs.mean(axis=0))).find_simplex(lower_legs) < 0).all()
 
 
@@ -83,7 +83,7 @@ def test_all_paws_are_on_the_ground(action):
 
 @pytest.mark.parametrize("action", ["sit", "sphinx", "on_hip", "on_side", "curled", "head_on_paws"])
 def test_the_body_rests_on_the_ground(action):
-    body = bone_share("chest", "back", "loin", "waist", "pelvis", "hip") > 0.5
+    body = dog_rig().carried_by("chest", "back", "loin", "waist", "pelvis", "hip") > 0.5
     assert max(dog.parts[0].vertices[body, 2].min() for dog in dogs(15, pose=action, fur=0)) < 0.015
 
 

@@ -6,7 +6,7 @@ from synthrender import SynthrenderError
 from synthrender.dataset.overlay import draw_landmarks
 from synthrender.scene.rig import LandmarkSet
 from synthrender.sides import Sides
-from synthrender.subjects.dog.anatomy import LANDMARKS as DOG
+from synthrender.bodies.quadruped.anatomy import LANDMARKS as DOG
 from synthrender.subjects.human.anatomy import LANDMARKS as HUMAN
 
 SPELLINGS = [

@@ -3,8 +3,9 @@
 import numpy as np
 from dog.features import EAR_AXIS, EAR_BASE, EAR_LENGTH, EYE_CENTRE, EYE_RADIUS, GAZE
 
+from synthrender.bodies.quadruped.anatomy import FORELEG, HIND_LEG, LANDMARKS, TAIL
+from synthrender.geometry.surface import even_blend
 from synthrender.scene.vectors import length
-from synthrender.subjects.dog.anatomy import FORELEG, HIND_LEG, LANDMARKS, TAIL
 
 # Rest position on the left side, the part that it is tied to, and the radius of skin that it is tied to.
 _PLACES = {
@@ -56,8 +57,7 @@ def tie_landmarks(vertices, share, masks):
         on_side = sign * vertices[:, 1] >= 0
         own = parts[part] & on_side
         ids = np.flatnonzero(own & (length(offsets) < radius))
-        # The most even weights that sum to 1 and give exactly this place.
-        anchors[row, ids] = np.linalg.pinv(np.vstack([offsets[ids].T, np.ones(len(ids))])) @ [0, 0, 0, 1]
+        anchors[row, ids] = even_blend(offsets[ids])
         covers[row] = on_side & (length(offsets) < _PATCH.get(name, 0.05 if part == "skin" else 0))
         covers[row] += own & (part in ("foreleg", "hind leg", "tail", "ear"))
     return anchors, covers > 0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from synthrender.subjects.dog.anatomy import FORELEG, HIND_LEG, NECK, SIDES, SPINE, TAIL
+from synthrender.bodies.quadruped.anatomy import FORELEG, HIND_LEG, NECK, SIDES, SPINE, TAIL
 
 JAW_HINGE = (0.306, 0, 0.686)
 ATLAS = (0.279, 0, 0.695)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 from scipy.spatial import KDTree
 
+from synthrender.geometry.surface import SurfacePoints, scatter
 from synthrender.scene.colors import LUMA
 from synthrender.scene.parts import Material, Strands
 from synthrender.scene.rig import Body, Rig
@@ -34,12 +34,7 @@ class Style(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Roots:
-    faces: Array
-    corners: Array
-    """Where in its face each root is."""
-    blend: sparse.csr_array
-    """Turns values at vertices into values at roots."""
+class Roots(SurfacePoints):
     locks: Array
     """For each root, the root whose strand its lock gathers round."""
     comb: Array
@@ -48,16 +43,12 @@ class Roots:
     @classmethod
     def on(cls, rig: Rig, count: int, density: Array, comb: Array) -> "Roots":
         rng = np.random.default_rng(0)
-        a, b, c = rig.vertices[rig.faces.T].astype(float)
-        chance = (length(cross(b - a, c - a)) * density[rig.faces].min(axis=1).clip(0)).cumsum()
         # Evenly spaced draws leave fewer bald patches than independent ones.
-        faces = rng.permutation(np.searchsorted(chance, (np.arange(count) + 0.5) / count * chance[-1]))
-        corners = rng.dirichlet(np.ones(3), count).astype(np.float32)
-        rows = (corners.ravel(), rig.faces[faces].ravel(), np.arange(count + 1) * 3)
-        blend = sparse.csr_array(rows, shape=(count, len(rig.vertices)))
+        quantiles = rng.permutation((np.arange(count) + 0.5) / count)
+        points = scatter(rng, rig.vertices, rig.faces, quantiles, density[rig.faces].min(axis=1).clip(0))
         # The normal keeps a lock from gathering hair off the far side of an ear or a leg.
-        places = blend @ np.hstack([rig.vertices, 0.015 * vertex_normals(rig.vertices, rig.faces)])
-        return cls(faces, corners, blend, KDTree(places[:_LOCKS]).query(places)[1], comb)
+        places = points.blend @ np.hstack([rig.vertices, 0.015 * vertex_normals(rig.vertices, rig.faces)])
+        return cls(points.faces, points.corners, points.blend, KDTree(places[:_LOCKS]).query(places)[1], comb)
 
 
 def grow(

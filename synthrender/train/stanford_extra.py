@@ -15,7 +15,7 @@ _POINTS = 24
 
 def read_stanford_extra(path: Path, content: list[dict[str, Any]], split: str | Path) -> Labels:
     """`split` is a split's name or its file."""
-    from synthrender.subjects.dog.anatomy import LANDMARKS
+    from synthrender.bodies.quadruped.anatomy import LANDMARKS
 
     names = list(LANDMARKS.names[:_POINTS])
     labels = Labels(spellings=dict(zip(names, names)))

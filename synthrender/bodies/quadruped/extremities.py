@@ -1,13 +1,12 @@
 """Poses the neck, head, ears and tail. Each function returns world rotations for its bones."""
 
-from collections.abc import Mapping
-
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from synthrender.bodies.quadruped.anatomy import EAR, NECK, TAIL
+from synthrender.bodies.quadruped.body import Shape
 from synthrender.scene.rig import Form
 from synthrender.scene.vectors import Array, X, Y, Z, attitude, cross, heading, length, mix, swing, turn, unit
-from synthrender.subjects.dog.anatomy import EAR, NECK, TAIL
 
 
 def neck_and_head(form: Form, chest: Array, chest_joint: Array, neck: float, head: Array, floor: float) -> Array:
@@ -15,8 +14,7 @@ def neck_and_head(form: Form, chest: Array, chest_joint: Array, neck: float, hea
     rig = form.rig
     rest = form.joints[[rig.bone(name) for name in ("chest", *NECK, "head")]]
     face = attitude(*head)
-    on_head = (rig.vertices[:, 0] > 0.3) & (rig.fields["ear"] + rig.fields["tongue"] == 0)
-    lowest = ((form.vertices[on_head] - rest[-1]) @ face[2]).min()
+    lowest = ((form.vertices[rig.regions["skull"]] - rest[-1]) @ face[2]).min()
     pitches = np.linspace(neck, max(neck, 0), 12)
     # The rig's neck rises steeply, so it twists about that line.
     twist = Rotation.from_rotvec(unit(rest[-1] - rest[1]) * 0.7 * head[2], degrees=True).as_matrix()
@@ -35,21 +33,21 @@ def neck_and_head(form: Form, chest: Array, chest_joint: Array, neck: float, hea
     return np.array([*turns_for(bend)[0, 1:], face])
 
 
-def ear(form: Form, side: str, head: Array, traits: Mapping[str, float], mood: Array) -> Array:
-    """`mood` is how far back the ear is laid and how far it flaps out, in degrees."""
-    drop, fold = traits["ear_drop"], traits["ear_fold"]
+def ear(form: Form, side: str, head: Array, shape: Shape, back: float, out: float) -> Array:
+    """It is laid `back`, and flaps `out`, by so many degrees."""
+    drop, fold = shape.ear_drop, shape.ear_fold
     mirror = np.diag([1, 1 if side == "left" else -1, 1])
     rest = form.joints[[form.rig.bone(f"{side}_{name}") for name in EAR]]
     axis = unit(mirror @ (rest[-1] - rest[0]))
-    facing = unit(cross(cross(axis, [0.88, 0.47, 0]), axis))
+    facing = unit(cross(cross(axis, form.rig.fields["ear_facing"]), axis))
     hinge = cross(axis, facing)
     # A hanging ear turns its opening outwards and then rolls over it, so that the opening faces the cheek.
-    twist = Rotation.from_rotvec(axis * (36 * drop + 0.5 * mood[0] * (1 - drop)), degrees=True).as_matrix()
-    base = turn(1, -mood[0] * (1 - 0.6 * drop)) @ turn(0, -traits["ear_spread"] * (1 - drop)) @ twist
+    twist = Rotation.from_rotvec(axis * (36 * drop + 0.5 * back * (1 - drop)), degrees=True).as_matrix()
+    base = turn(1, -back * (1 - 0.6 * drop)) @ turn(0, -shape.ear_spread * (1 - drop)) @ twist
     folds = drop * np.array([48, 62, 40, 8]) + (1 - drop) * fold * np.array([8, 28, 72, 35])
     turns = base @ Rotation.from_rotvec(np.outer(folds.cumsum(), hinge), degrees=True).as_matrix()
     down = mirror @ head.T @ -Z
-    hanging = unit(np.array([down[0] + 0.08, max(down[1], 0) + 0.06 + np.sin(np.radians(mood[1])), down[2]]))
+    hanging = unit(np.array([down[0] + 0.08, max(down[1], 0) + 0.06 + np.sin(np.radians(out)), down[2]]))
     for bone, share in ((2, 0.45), (3, 0.85)):
         direction = turns[bone] @ axis
         turns[bone] = swing(direction, mix(direction, hanging, share * drop**2)) @ turns[bone]

@@ -4,8 +4,22 @@ from typing import NamedTuple
 
 import numpy as np
 
+from synthrender.bodies.quadruped.body import Coat, Shape
+from synthrender.scene.data import traits_of
 from synthrender.scene.vectors import mix
-from synthrender.subjects.dog.traits import FUR, TRAITS
+
+FUR = {name: trait for name, trait in traits_of(Coat).items() if name != "spot_size"}
+TRAITS = traits_of(Shape) | FUR
+_SPREADS = {
+    "size": 0.04, "weight": 0.22, "leg_length": 0.04, "leg_thickness": 0.08, "body_length": 0.05,
+    "chest_width": 0.06, "chest_depth": 0.2, "belly": 0.2, "neck_length": 0.06, "neck_thickness": 0.1,
+    "head_size": 0.05, "skull_width": 0.04, "forehead": 0.15, "muzzle_length": 0.06, "muzzle_width": 0.07,
+    "muzzle_depth": 0.05, "jowls": 0.12, "nose_size": 0.05, "eye_size": 0.05, "ear_length": 0.08,
+    "ear_width": 0.08, "ear_roundness": 0.12, "ear_flatness": 0.05, "tail_length": 0.07, "tail_thickness": 0.15,
+    "ear_drop": 0.03, "ear_fold": 0.06, "ear_spread": 7, "tail_lift": 22, "tail_curl": 25, "fur_lift": 0.03,
+    "fur_droop": 0.03, "fur_curl": 0.01, "fur_clump": 0.05, "fur_mess": 0.02, "sheen": 0.15,
+}  # fmt: skip
+"""Standard deviations within a breed. Fur's lengths vary in proportion instead."""
 
 _BUILD = (
     "weight leg_length leg_thickness body_length chest_width chest_depth belly neck_length neck_thickness head_size"
@@ -155,7 +169,7 @@ class Breed(NamedTuple):
 
 def _parse(row: str) -> tuple[str, Breed]:
     name, size, build, head, ears, tail, coat, *colourings = row.split()
-    traits = {trait: about.usual for trait, about in TRAITS.items()} | COATS[coat] | {"size": float(size)}
+    traits = dict.fromkeys(TRAITS, 0.0) | COATS[coat] | {"size": float(size), "tail_thickness": 0.5}
     for names, values in ((_BUILD, _BUILDS[build]), (_HEAD, _HEADS[head]), (_EAR, _EARS[ears]), (_TAIL, _TAILS[tail])):
         traits |= zip(names.split(), values)
     return name, Breed(traits, colourings)
@@ -175,7 +189,9 @@ def individual(rng: np.random.Generator, breed: str, other: str, puppy: bool, co
         value = traits[name] + youth * _PUPPY.get(name, 0)
         chance = rng.normal()
         value = (
-            value + about.spread * chance if about.spread else value * np.exp(grooming + 0.12 * chance - 0.3 * youth)
+            value + _SPREADS[name] * chance
+            if name in _SPREADS
+            else value * np.exp(grooming + 0.12 * chance - 0.3 * youth)
         )
         traits[name] = float(np.clip(value, about.low, about.high))
     return traits

@@ -1,14 +1,14 @@
-"""Places the dog's spine for a stance."""
+"""Places the spine."""
 
 from functools import cache
 
 import numpy as np
 
-from synthrender.scene.rig import Form
-from synthrender.scene.vectors import Array, attitude, dot, mix, swing
-from synthrender.subjects.dog.anatomy import SIDES, SPINE, dog_rig
-from synthrender.subjects.dog.sites import bone_share
-from synthrender.subjects.dog.stances import Stance
+from synthrender.bodies.quadruped.anatomy import SIDES, SPINE
+from synthrender.bodies.quadruped.body import TrunkPose
+from synthrender.geometry.skinning import skinned
+from synthrender.scene.rig import Form, Rig
+from synthrender.scene.vectors import Array, attitude, mix, swing
 
 ENDS = [0, 0, -1, -1]
 """The spine bone that each leg hangs from."""
@@ -18,9 +18,9 @@ _SINK = 0.012
 
 
 @cache
-def _trunk_skin() -> tuple[Array, Array]:
+def _trunk_skin(rig: Rig) -> tuple[Array, Array]:
     """Some of its vertices, and their weights on the chest and the spine."""
-    rig, ids = dog_rig(), np.flatnonzero(bone_share("chest", *SPINE) > 0.55)[::3]
+    ids = np.flatnonzero(rig.carried_by("chest", *SPINE) > 0.55)[::3]
     weights = rig.weights[ids][:, [rig.bone(name) for name in ("chest", *SPINE)]].toarray()
     return ids, weights / weights.sum(axis=1, keepdims=True)
 
@@ -32,8 +32,8 @@ class Trunk:
         self.bones = [rig.bone(name) for name in ("chest", *SPINE)]
         self.sockets = [rig.bone(f"{side}_{name}") for name in ("shoulder", "hip") for side in SIDES]
         self.leg_length = form.joints[self.sockets[0], 2]
-        ids, self._weights = _trunk_skin()
-        self._rump = rig.vertices[ids, 0] < -0.2
+        ids, self._weights = _trunk_skin(rig)
+        self._rump = rig.regions["rump"][ids]
         self._skin = form.vertices[ids]
         # The sections at the ribs and at the loin, as ellipses.
         sections = [self._skin[self._weights[:, bones].sum(axis=1) > 0.5] for bones in ([0, 1], [3, 4])]
@@ -47,23 +47,23 @@ class Trunk:
         self._cores = spine * [1, 1, 0] + np.outer(np.linspace(front, rear, 5), [0, 0, 1])
         self.core_radii = np.linspace(0.8 * self._half_widths[0], 0.56 * self._half_widths[1], 5)
 
-    def place(self, stance: Stance, rise: Array) -> tuple[Array, Array]:
-        """World rotations and joint positions of the chest and spine. `rise` lifts the shoulders and the hips."""
+    def place(self, pose: TrunkPose) -> tuple[Array, Array]:
+        """World rotations and joint positions of the chest and spine."""
         shares = np.array([0, 0.2, 0.47, 0.75, 1])
-        pitches = stance.arch * shares + stance.seated * np.array([0, 0, 0, 4, 13])
-        rolls = mix(stance.chest_roll, stance.hip_roll, shares)
-        turns = np.array([attitude(*angles) for angles in zip(stance.bend * shares, pitches, rolls)])
+        pitches = pose.arch * shares + pose.seated * np.array([0, 0, 0, 4, 13])
+        rolls = mix(pose.chest_roll, pose.hip_roll, shares)
+        turns = np.array([attitude(*angles) for angles in zip(pose.bend * shares, pitches, rolls)])
         rest = self.form.joints[self.bones]
         joints = np.vstack([np.zeros(3), np.einsum("jab,jb->ja", turns[:-1], np.diff(rest, axis=0)).cumsum(axis=0)])
         shoulders, hips = self.socket_positions(turns, joints).reshape(2, 2, 3).mean(axis=1)
-        rolls = np.radians([stance.chest_roll, stance.hip_roll])
+        rolls = np.radians([pose.chest_roll, pose.hip_roll])
         lying = np.hypot(self._hang * np.cos(rolls), self._half_widths * np.sin(rolls)) - _SINK * self.scale
-        heights = mix(lying, self._standing, np.array([stance.front, stance.rear])) + rise
+        heights = mix(lying, self._standing, np.array([pose.front, pose.rear])) + np.array(pose.rise) * self.leg_length
         placed = self._tilted(turns, joints, shoulders, hips, heights)
-        if stance.seated:
+        if pose.seated:
             # Sitting tucks the pelvis under, and lowers the hips until the rump is on the ground.
-            heights[1] -= stance.seated * (self._skin_heights(*placed)[self._rump].min() - 0.5 * _SINK * self.scale)
-            # A short-backed dog bends its elbows rather than sit bolt upright.
+            heights[1] -= pose.seated * (self._skin_heights(*placed)[self._rump].min() - 0.5 * _SINK * self.scale)
+            # A short-backed animal bends its elbows rather than sit bolt upright.
             heights[0] = min(heights[0], heights[1] + _STEEPEST_SIT * np.linalg.norm(shoulders - hips))
             placed = self._tilted(turns, joints, shoulders, hips, heights)
         turns, joints = placed
@@ -79,8 +79,7 @@ class Trunk:
         return tilt @ turns, (joints - shoulders) @ tilt.T + [0, 0, heights[0]]
 
     def _skin_heights(self, turns: Array, joints: Array) -> Array:
-        up = turns[:, 2]
-        return dot(self._weights, self._skin @ up.T + joints[:, 2] - dot(up, self.form.joints[self.bones]))
+        return skinned(self._skin.astype(float), self._weights, self.form.joints[self.bones], turns, joints)[0][:, 2]
 
     def socket_positions(self, turns: Array, joints: Array) -> Array:
         """The shoulders and the hips."""

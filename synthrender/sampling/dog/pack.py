@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 from scipy.spatial import KDTree
 
+from synthrender.bodies.building import build
+from synthrender.bodies.species.dog.gear import lead
 from synthrender.limits import MAX_SUBJECTS
 from synthrender.recipe.draw import Draw
 from synthrender.recipe.options import Option, Range
+from synthrender.sampling.dog.dog import DOG_OPTIONS, dog_body, dog_course
 from synthrender.scene.parts import Mesh
-from synthrender.scene.scene import Subject
+from synthrender.scene.subject import Subject
 from synthrender.scene.vectors import Array, X, Y, heading
-from synthrender.subjects.dog.dog import DOG_OPTIONS, dog, dog_course
-from synthrender.subjects.dog.gear import lead
 
 PACK_OPTIONS: list[Option] = [Range("dogs", 1, "dogs in a picture", limits=(1, MAX_SUBJECTS), whole=True), *DOG_OPTIONS]
 _GAP, _TRACK_STEP = 0.05, 0.1
@@ -36,13 +37,14 @@ def dog_pack(draw: Draw, viewer: tuple[float, float] | None = None, **fixed: Any
     draw.require(PACK_OPTIONS[:1], **{"dogs": fixed.pop("dogs")} if "dogs" in fixed else {})
     dogs: list[Subject] = []
     outlines: list[Array] = []
-    tracks, leads = [], []
+    bodies, tracks, leads = [], [], []
     for slot in range(draw["dogs"]):
         own = draw.subject(slot)
         rng = own.stream("place")
         yaw = rng.normal(0, 70) if slot and not draw.duration else 0
-        subject = dog(draw, slot, viewer and (viewer[0] - yaw, viewer[1]), **fixed).moved(yaw=yaw)
-        outline, distance = dog_course(draw, slot) if draw.duration else (subject.outline, 0)
+        bodies.append(body := dog_body(draw, slot, viewer and (viewer[0] - yaw, viewer[1]), **fixed))
+        subject = build(body.moved(yaw=yaw))
+        outline, distance = dog_course(own, body) if draw.duration else (subject.outline, 0)
         shift = np.zeros(3)
         if slot:
             shift = (_lane if draw.duration else _nearest_gap)(rng, outline, np.concatenate(outlines))
@@ -52,7 +54,7 @@ def dog_pack(draw: Draw, viewer: tuple[float, float] | None = None, **fixed: Any
         collar = dogs[-1].parts[-1]
         if isinstance(collar, Mesh) and collar.role == "clothes" and own["lead"]:
             leads.append(lead(own.stream("lead"), collar))
-    return Pack(dogs, leads, np.concatenate(outlines), X * draw.subject(0).params["travel"], np.concatenate(tracks))
+    return Pack(dogs, leads, np.concatenate(outlines), np.array(bodies[0].position, float), np.concatenate(tracks))
 
 
 def _swept(outline: Array, distance: float) -> Array:

@@ -1,69 +1,20 @@
-"""What a dog is doing, as numbers that suit any build and that blend into one another."""
+"""The ways that a dog stands, sits and lies. Each is drawn for one side, and may then be mirrored."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from synthrender.scene.vectors import Array, mix
-
-FORE, HIND = np.array([0, 1]), np.array([2, 3])
-LEFTWARD = np.array([1, -1, 1, -1])
-"""Legs are in the order left fore, right fore, left hind, right hind."""
-
-
-def _legs(fore: tuple[float, ...], hind: tuple[float, ...]) -> Array:
-    return np.array([fore, fore, hind, hind], float)
-
-
-def _each(fore: float, hind: float) -> Array:
-    return np.array([fore, fore, hind, hind], float)
-
-
-@dataclass(frozen=True, eq=False)
-class Stance:
-    front: float = 0.985
-    """The shoulders' height, from lying (0) to standing at full stretch (1)."""
-    rear: float = 1.0
-    chest_roll: float = 0
-    hip_roll: float = 0
-    bend: float = 0
-    """Degrees by which the hindquarters swing round to the dog's right."""
-    arch: float = 0
-    angles: Array = field(default_factory=lambda: _legs((0, 0, 0, 122, 150, 190), (0, 0, 0, 112, 130, 138)))
-    """For each leg, what it would like: toe-out, spread, shoulder-blade swing, and its three joint angles."""
-    paws: Array = field(default_factory=lambda: _legs((-0.05, 0), (-0.22, 0.06)))
-    """Where each paw goes: forwards and outwards from under its shoulder or hip, in leg lengths."""
-    planted: Array = field(default_factory=lambda: np.ones(4))
-    slope: Array = field(default_factory=lambda: _each(14, 2))
-    """Degrees by which each pastern points forward of straight down."""
-    limp: Array = field(default_factory=lambda: np.zeros(4))
-    """How much each leg lets itself lie on the ground."""
-    neck: float = -14
-    head: Array = field(default_factory=lambda: np.zeros(3))
-    """Yaw, pitch and roll."""
-    alert: float = 1
-    """How free the head is to look about."""
-    tail_down: float = 0
-    seated: float = 0
-
-
-def blend(a: Stance, b: Stance, share: float) -> Stance:
-    return Stance(**{name: mix(value, getattr(b, name), share) for name, value in vars(a).items()})
-
-
-def _mirrored(stance: Stance) -> Stance:
-    swapped = {name: getattr(stance, name)[[1, 0, 3, 2]] for name in ("angles", "paws", "planted", "slope", "limp")}
-    negated = {name: -getattr(stance, name) for name in ("chest_roll", "hip_roll", "bend")}
-    return replace(stance, head=stance.head * [-1, 1, -1], **swapped, **negated)
+from synthrender.bodies.quadruped.anatomy import FORE, HIND
+from synthrender.sampling.quadruped.stance import Stance, each_leg
 
 
 def _stand(rng: np.random.Generator) -> Stance:
     stance = Stance(
         front=rng.uniform(0.965, 0.99), rear=rng.uniform(0.95, 1.02), bend=rng.normal(0, 11), neck=rng.normal(-23, 14)
     )
-    stance.paws[:] += rng.normal(0, 1, (4, 2)) * _legs((0.075, 0.035), (0.13, 0.035)) + [0, 0.022]
+    stance.paws[:] += rng.normal(0, 1, (4, 2)) * each_leg((0.075, 0.035), (0.13, 0.035)) + [0, 0.022]
     stance.paws[HIND, 0] = stance.paws[HIND, 0].clip(-0.48, 0.1)
     stance.paws[FORE] = stance.paws[FORE].clip([-0.2, -0.03], [0.1, 0.1])
     stance.angles[:, 0] = rng.normal(5, 5, 4)
@@ -71,16 +22,18 @@ def _stand(rng: np.random.Generator) -> Stance:
 
 
 def _sit(rng: np.random.Generator) -> Stance:
-    paws = _legs((rng.uniform(-0.04, 0.12), rng.uniform(-0.02, 0.06)), (rng.uniform(0.2, 0.3), rng.uniform(0.17, 0.3)))
+    paws = each_leg(
+        (rng.uniform(-0.04, 0.12), rng.uniform(-0.02, 0.06)), (rng.uniform(0.2, 0.3), rng.uniform(0.17, 0.3))
+    )
     return Stance(
         front=rng.uniform(0.93, 0.99),
         rear=0,
         arch=rng.uniform(6, 22),
         bend=rng.normal(0, 7),
-        angles=_legs((5, 0, 4, 95, 140, 190), (rng.uniform(0, 12), 12, 0, 58, 46, 70)),
+        angles=each_leg((5, 0, 4, 95, 140, 190), (rng.uniform(0, 12), 12, 0, 58, 46, 70)),
         paws=paws + rng.normal(0, [0.035, 0.015], (4, 2)),
-        slope=_each(14, 84),
-        limp=_each(0, 0.3),
+        slope=each_leg(14, 84),
+        limp=each_leg(0, 0.3),
         neck=rng.normal(0, 10),
         tail_down=1,
         seated=1,
@@ -89,7 +42,7 @@ def _sit(rng: np.random.Generator) -> Stance:
 
 def _sit_askew(rng: np.random.Generator) -> Stance:
     stance = replace(
-        _sit(rng), hip_roll=rng.uniform(20, 38), bend=-rng.uniform(5, 25), planted=_each(1, 0), limp=_each(0, 1)
+        _sit(rng), hip_roll=rng.uniform(20, 38), bend=-rng.uniform(5, 25), planted=each_leg(1, 0), limp=each_leg(0, 1)
     )
     stance.angles[HIND] = (
         (15, 22, 0, 62, rng.uniform(55, 95), rng.uniform(80, 120)),
@@ -109,11 +62,13 @@ def _paw_raised(rng: np.random.Generator) -> Stance:
 
 
 def _sphinx(rng: np.random.Generator) -> Stance:
-    angles = _legs((rng.normal(9, 12), 5, -10, rng.uniform(105, 140), 78, 178), (rng.uniform(8, 22), 28, 0, 56, 46, 46))
+    angles = each_leg(
+        (rng.normal(9, 12), 5, -10, rng.uniform(105, 140), 78, 178), (rng.uniform(8, 22), 28, 0, 56, 46, 46)
+    )
     angles[FORE] += rng.normal(0, 1, (2, 6)) * [13, 4, 5, 12, 8, 4]
     stance = replace(_sit(rng), front=0, seated=0, arch=rng.uniform(4, 14), bend=rng.normal(0, 12), angles=angles)
     stance.paws[HIND] += [-0.07, 0.06]
-    return replace(stance, planted=_each(0, 1), limp=_each(1, 0.3), neck=rng.normal(-16, 13))
+    return replace(stance, planted=each_leg(0, 1), limp=each_leg(1, 0.3), neck=rng.normal(-16, 13))
 
 
 def _on_hip(rng: np.random.Generator) -> Stance:
@@ -140,7 +95,14 @@ def _head_on_paws(rng: np.random.Generator) -> Stance:
 
 
 def _on_side(rng: np.random.Generator) -> Stance:
-    angles = _legs((0, 0, 0, 115, 125, 160), (0, 0, 0, 95, 110, 125)) + rng.normal(0, 1, (4, 6)) * [0, 0, 7, 13, 18, 16]
+    angles = each_leg((0, 0, 0, 115, 125, 160), (0, 0, 0, 95, 110, 125)) + rng.normal(0, 1, (4, 6)) * [
+        0,
+        0,
+        7,
+        13,
+        18,
+        16,
+    ]
     raised = rng.random() < 0.4
     head = np.array([30, 0, 25]) if raised else np.array([rng.uniform(5, 40), 0, 80])
     rolls: dict[str, Any] = {
@@ -154,7 +116,7 @@ def _on_side(rng: np.random.Generator) -> Stance:
 
 def _curled(rng: np.random.Generator) -> Stance:
     stance = _on_hip(rng)
-    stance.angles[:] = _legs((10, 0, 0, 95, 55, 100), (0, 0, 0, 58, 62, 75)) + rng.normal(0, 5, (4, 6))
+    stance.angles[:] = each_leg((10, 0, 0, 95, 55, 100), (0, 0, 0, 58, 62, 75)) + rng.normal(0, 5, (4, 6))
     head = np.array([rng.uniform(85, 120), 0, 15])
     return replace(stance, chest_roll=rng.uniform(20, 35), bend=-rng.uniform(85, 115), neck=-90, head=head, alert=0)
 
@@ -163,7 +125,7 @@ def _bow(rng: np.random.Generator) -> Stance:
     lying, stance = _sphinx(rng), _stand(rng)
     stance.angles[FORE] = lying.angles[FORE] + [8, 4, -8, 25, 12, 0]
     stance.paws[HIND, 0] = rng.normal(-0.1, 0.04, 2)
-    return replace(stance, front=0.05, rear=0.95, arch=-14, planted=_each(0, 1), limp=_each(1, 0), neck=-12)
+    return replace(stance, front=0.05, rear=0.95, arch=-14, planted=each_leg(0, 1), limp=each_leg(1, 0), neck=-12)
 
 
 def _sniff(rng: np.random.Generator) -> Stance:
@@ -187,8 +149,3 @@ POSTURES: dict[str, Callable[[np.random.Generator], Stance]] = {
         _sniff,
     )
 }
-
-
-def posture(rng: np.random.Generator, name: str) -> Stance:
-    stance = POSTURES[name](rng)
-    return _mirrored(stance) if rng.random() < 0.5 else stance

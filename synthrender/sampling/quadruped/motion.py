@@ -1,48 +1,43 @@
-"""A dog's actions through time. A still is a clip of no length."""
+"""A quadruped's actions through time. A still is a clip of no length."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from synthrender.bodies.quadruped.anatomy import FORE, HIND, LEGS
+from synthrender.bodies.quadruped.body import LegPose, QuadrupedPose
+from synthrender.bodies.quadruped.legs import Wishes
+from synthrender.bodies.quadruped.posing import Poser
+from synthrender.sampling.quadruped.expression import Expression
+from synthrender.sampling.quadruped.repertoire import Repertoire
+from synthrender.sampling.quadruped.stance import Stance, blend, each_leg
 from synthrender.scene.timeline import Schedule
-from synthrender.scene.vectors import Array, cross, length, mix, ramp, unit
-from synthrender.subjects.dog.gaits import GAITS, ON_THE_SPOT, moving
-from synthrender.subjects.dog.legs import Legs, Wishes
-from synthrender.subjects.dog.stances import FORE, HIND, LEFTWARD, POSTURES, Stance, blend, posture
-from synthrender.subjects.dog.trunk import ENDS
+from synthrender.scene.vectors import Array, length, mix, ramp
 
-ACTIONS = (*POSTURES, *GAITS)
 _CHANGE_SECONDS = 1.5
 _TICK = 0.01
-_HOUND_LEG = 0.425
-_SWING_FOLD = np.array([[0, 0, 0, -8, -35, -100]] * 2 + [[0, 0, 0, -10, -25, -35]] * 2)
-
-
-@dataclass(frozen=True, eq=False)
-class Moment:
-    """Positions are relative to the ground under the shoulders, which is `travel` metres along x."""
-
-    action: str
-    stance: Stance
-    wishes: Wishes
-    rise: Array
-    travel: float
-    bounce: float
-    """From -1 to 1 with each step, for whatever flaps."""
+_SWING_FOLD = each_leg((0, 0, 0, -8, -35, -100), (0, 0, 0, -10, -25, -35))
 
 
 class Motion:
     def __init__(
-        self, rng: np.random.Generator, legs: Legs, actions: list[str], duration: float, lameness: Array
+        self,
+        rng: np.random.Generator,
+        poser: Poser,
+        repertoire: Repertoire,
+        actions: list[str],
+        duration: float,
+        lameness: Array,
     ) -> None:
         """The actions share the duration equally. `lameness` is from 0 to 1 for each leg."""
-        self.actions, self.leg, self._lameness = actions, legs.trunk.leg_length, lameness
-        gaits = [GAITS.get(action, ON_THE_SPOT) for action in actions]
-        self._stances = [moving(rng, GAITS[name]) if name in GAITS else posture(rng, name) for name in actions]
+        self.actions, self.leg, self._lameness = actions, poser.trunk.leg_length, lameness
+        self._trunk, self._legs = poser.trunk, poser.legs
+        gaits = [repertoire.gaits.get(action, repertoire.on_the_spot) for action in actions]
+        self._stances = [repertoire.stance(rng, action) for action in actions]
         self._schedule = Schedule(len(actions), duration, _CHANGE_SECONDS)
         self._times = np.arange(-3, duration + 3, _TICK)
-        tempo = np.sqrt(_HOUND_LEG / self.leg) * rng.uniform(0.9, 1.1)
+        tempo = np.sqrt(poser.species.leg_length / self.leg) * rng.uniform(0.9, 1.1)
         rate = self._through([gait.rate * tempo for gait in gaits])
         speed = self._through([gait.sweep * self.leg * gait.rate * tempo / gait.duty for gait in gaits])
         self._travel = self._from_start(speed)
@@ -52,17 +47,22 @@ class Motion:
         self._cycles = np.maximum.accumulate(start + self._from_start(rate) - self._through(footfalls), axis=-1)
         self._duty = self._through([gait.duty for gait in gaits]) * (1 - 0.3 * lameness)[:, None]
         self._heights = self._through([(gait.step_height, gait.leap) for gait in gaits]) * self.leg
-        self._paws = np.array([self._paw_places(legs, stance) for stance in self._stances])
+        self._paws = np.array([self._paw_places(stance) for stance in self._stances])
         self._changing = len(actions) > 1
         if self._changing:
-            self._settle(legs)
+            self._settle()
         self._places = self._through(self._paws)
         self._places[:, 0] += self._travel
 
     def travel(self, time: float) -> float:
+        """Metres along x since the clip began."""
         return float(np.interp(time, self._times, self._travel))
 
-    def at(self, time: float) -> Moment:
+    def action(self, time: float) -> str:
+        left, taken, share = self._schedule.at(time)
+        return self.actions[taken if share > 0.5 else left]
+
+    def pose(self, time: float, expression: Expression) -> QuadrupedPose:
         left, taken, share = self._schedule.at(time)
         stance = blend(self._stances[left], self._stances[taken], share)
         steps = [self._step(leg, time) for leg in range(4)]
@@ -74,7 +74,7 @@ class Motion:
         paws[:, 0] -= self.travel(time)
         # A paw that bears no weight glides to its new place.
         paws = mix(self._schedule.blend(self._paws, time), paws, stance.planted[:, None])
-        # A lame dog lifts the end that hurts while the sore paw is down.
+        # A lame animal lifts the end that hurts while the sore paw is down.
         spared = 0.06 * self.leg * (self._lameness * (0.5 - arc)).reshape(2, 2).sum(axis=1) * effort.max()
         gathered = (paws[HIND, 0].mean() - paws[FORE, 0].mean()) / self.leg + 1.15
         stance = replace(
@@ -86,11 +86,22 @@ class Motion:
         bearing = stance.planted * ramp(arc, 0.7, 0)
         behind = (paws - self._places[..., np.searchsorted(self._times, time)])[:, 0] + self.travel(time)
         slope = stance.slope + behind / self.leg * [55, 55, 75, 75]
-        limp = stance.limp * (not self._changing)
-        wishes = Wishes(folded, paws, stance.planted**2 * mix(1, 0.45, arc), slope, bearing * stance.planted, limp)
         rise = flight + np.minimum(spared, 0.01 * self.leg) - 0.012 * self.leg * (effort - arc).mean()
-        action = self.actions[taken if share > 0.5 else left]
-        return Moment(action, stance, wishes, rise, self.travel(time), 2 * arc.mean() - effort.mean())
+        trunk = stance.trunk(tuple(rise / self.leg))
+        offsets = self._legs.paw_offsets(paws, stance.slope, *self._trunk.place(trunk))
+        planted = stance.planted**2 * mix(1, 0.45, arc)
+        columns = (
+            map(tuple, folded),
+            map(tuple, offsets),
+            planted,
+            bearing * stance.planted,
+            slope,
+            stance.slope,
+            stance.limp,
+        )
+        legs = dict(zip(LEGS, map(LegPose, *columns)))
+        head, tail = expression.head(stance, bounce=2 * arc.mean() - effort.mean()), expression.tail(stance)
+        return QuadrupedPose(trunk, **legs, head=head, tail=tail, settling=not self._changing)
 
     def _through(self, values: ArrayLike) -> Array:
         """From a value for each action to one for each tick, on the last axis, where it can be searched in place."""
@@ -100,22 +111,15 @@ class Motion:
         total = rates.cumsum() * _TICK
         return total - np.interp(0, self._times, total)
 
-    def _paw_places(self, legs: Legs, stance: Stance) -> Array:
-        trunk = legs.trunk
-        turns, joints = trunk.place(stance, np.zeros(2))
-        forward = unit(cross(turns[ENDS, :, 1], [0, 0, 1]))
-        outward = cross([0, 0, 1], forward) * LEFTWARD[:, None]
-        # Short legs stand as far apart as long ones, since the body is no narrower.
-        places = trunk.socket_positions(turns, joints) + stance.paws[:, :1] * self.leg * forward
-        places += stance.paws[:, 1:] * _HOUND_LEG * trunk.scale * outward
-        places[:, 2] = legs.paw_height * mix(1, 0.55, ramp(stance.slope, 20, 80))
-        return places
+    def _paw_places(self, stance: Stance) -> Array:
+        offsets = np.pad(stance.paws, ((0, 0), (0, 1)))
+        return self._legs.paw_places(offsets, stance.slope, *self._trunk.place(stance.trunk()))
 
-    def _settle(self, legs: Legs) -> None:
+    def _settle(self) -> None:
         """Find where each posture's legs come to rest. Blending those is smooth; settling every frame anew is not."""
         for number, (stance, paws) in enumerate(zip(self._stances, self._paws)):
             wishes = Wishes(stance.angles, paws, stance.planted, stance.slope, stance.planted, stance.limp)
-            _, paws[:], angles = legs.solve(wishes, *legs.trunk.place(stance, np.zeros(2)))
+            _, paws[:], angles = self._legs.solve(wishes, *self._trunk.place(stance.trunk()))
             self._stances[number] = replace(stance, angles=angles)
 
     def _step(self, leg: int, time: float) -> tuple[Array, float, float]:

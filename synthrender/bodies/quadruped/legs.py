@@ -4,16 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from synthrender.scene.vectors import Array, cross, dot, length, turn
-from synthrender.subjects.dog.anatomy import FORELEG, HIND_LEG, JOINT_RANGES, PELVIS_SLOPE, SIDES
-from synthrender.subjects.dog.stances import FORE, HIND, LEFTWARD
-from synthrender.subjects.dog.trunk import ENDS, Trunk
+from synthrender.bodies.quadruped.anatomy import FORE, FORELEG, HIND, HIND_LEG, LEFTWARD, SIDES
+from synthrender.bodies.quadruped.species import Species
+from synthrender.bodies.quadruped.trunk import ENDS, Trunk
+from synthrender.geometry.limbs import settle
+from synthrender.scene.vectors import Array, Z, cross, dot, length, mix, ramp, turn, unit
 
-_RANGES = np.array(
-    [[(-50, 55), (-25, 45), (-28, 28), *(JOINT_RANGES[name] for name in FORELEG[1:4])]] * 2
-    + [[(-35, 45), (-35, 60), (-3, 3), *(JOINT_RANGES[name] for name in HIND_LEG[:3])]] * 2,
-    float,
-)
+_FORE_PLAY, _HIND_PLAY = [(-50, 55), (-25, 45), (-28, 28)], [(-35, 45), (-35, 60), (-3, 3)]
+"""Degrees of toe-out, spread and shoulder-blade swing."""
 _MARGIN = 2
 _OPENS_BACKWARDS = np.array([[-1, 1, -1]] * 2 + [[1, -1, 1]] * 2)
 """1 where opening a joint swings the bone below it towards the tail."""
@@ -21,25 +19,23 @@ _HAS_BLADE = np.array([[1], [1], [0], [0]])
 _STIFFNESS = np.array([3, 2, 1.5, 1, 1, 1])
 _BEADS = np.array([[3, 0, 0], [2, 1, 0], [1, 2, 0], [0, 3, 0], [0, 0, 3]]) / 3
 """Points along a lower leg, as blends of its three joints."""
-_IDENTITY = np.eye(6)
-_ROUNDS, _LARGEST_STEP, _PROBE = 32, 16, 0.01
 
 
 @dataclass(frozen=True, eq=False)
 class Wishes:
-    """For each leg. Costs are weighed against one degree's departure from `angles`."""
+    """The fields of `LegPose`, with a row for each leg. Costs are weighed against one degree off `angles`."""
 
     angles: Array
     paws: Array
+    """4×3 metres, from the ground under the shoulders."""
     planted: Array
     slope: Array
     bearing: Array
-    """1 while a paw bears weight, which holds its pastern to `slope`."""
     limp: Array
 
 
 class Legs:
-    def __init__(self, trunk: Trunk, thickness: float) -> None:
+    def __init__(self, species: Species, trunk: Trunk, thickness: float) -> None:
         self.trunk = trunk
         form, rig, scale = trunk.form, trunk.form.rig, trunk.scale
         # A hind leg has no shoulder blade, so its hip stands in twice.
@@ -49,44 +45,50 @@ class Legs:
         self.scale = scale
         self._bones = np.diff(self.rest, axis=1)
         slopes = np.degrees(np.arctan2(self._bones[..., 2], self._bones[..., 0]))
-        slopes[HIND, 0] = PELVIS_SLOPE - 180
+        slopes[HIND, 0] = species.pelvis_slope - 180
         self._rest_angles = 180 - _OPENS_BACKWARDS * np.diff(slopes, axis=1)
         self.paw_height = self.rest[:, -1, 2]
-        self._radii = (
-            np.array([[0.028, 0.017, 0.015]] * 2 + [[0.035, 0.022, 0.016]] * 2) * scale * (1 + 0.8 * thickness)
-        )
+        self._radii = np.repeat(species.limb_radii, 2, axis=0) * scale * (1 + 0.8 * thickness)
+        fore, hind = ([species.joint_ranges[name] for name in names] for names in (FORELEG[1:4], HIND_LEG[:3]))
+        self._ranges = np.repeat([_FORE_PLAY + fore, _HIND_PLAY + hind], 2, axis=0).astype(float)
+        # Short legs stand as far apart as long ones, since the body is no narrower.
+        self._paw_units = np.array([trunk.leg_length, species.leg_length * scale, trunk.leg_length])
+
+    def paw_places(self, offsets: Array, resting_slope: Array, spine: Array, spine_joints: Array) -> Array:
+        """From each `LegPose.paw` to metres."""
+        homes, axes = self._paw_frames(resting_slope, spine, spine_joints)
+        return homes + np.einsum("la,lab->lb", offsets * self._paw_units, axes)
+
+    def paw_offsets(self, places: Array, resting_slope: Array, spine: Array, spine_joints: Array) -> Array:
+        homes, axes = self._paw_frames(resting_slope, spine, spine_joints)
+        return np.einsum("lab,lb->la", axes, places - homes) / self._paw_units
 
     def solve(self, wishes: Wishes, spine: Array, spine_joints: Array) -> tuple[Array, Array, Array]:
         """World rotations of each leg's four upper bones, where its toes end up, and its angles."""
         parents, roots = spine[ENDS], self.trunk.carry(self.rest[:, 0], spine, spine_joints)
         cores, core_radii = self.trunk.cores(spine, spine_joints), self.trunk.core_radii
-        low, high = _RANGES[..., 0] + _MARGIN, _RANGES[..., 1] - _MARGIN
-        angles = wishes.angles.clip(low, high)
-        probes = np.vstack([np.zeros(6), _IDENTITY * _PROBE])[:, None]
-        forward, yielding = cross(parents[:, :, 1], [0, 0, 1]), (wishes.limp * (1 - wishes.planted))[:, None]
+        forward, yielding = cross(parents[:, :, 1], Z), (wishes.limp * (1 - wishes.planted))[:, None]
         # A folded leg has little slack in its joints, so it may settle a little beside its mark.
         sideways = 4 / (1 + 25 * wishes.limp)
         firmness = wishes.planted[:, None] ** 3 * np.column_stack([sideways, sideways, np.full(4, 10)])
-        for attempt in range(_ROUNDS):
-            trials = angles + probes
-            turns, joints = self._reach(trials, parents, roots)
+
+        def costs(trials: Array) -> Array:
+            joints = self._reach(trials, parents, roots)[1]
             terms = [(trials - wishes.angles) * _STIFFNESS, *self._placement(wishes, joints, forward, firmness)]
             if yielding.any():
                 terms.append(self._crowding(joints, cores, core_radii) * yielding)
-            costs = np.concatenate(terms, axis=-1)
-            slopes = (costs[1:] - costs[0]).swapaxes(0, 1) / _PROBE
-            downhill = -np.einsum("lvc,lc->lv", slopes, costs[0])
-            # An angle that presses against its limit sits this round out.
-            free = ~(((angles <= low) & (downhill < 0)) | ((angles >= high) & (downhill > 0)))
-            slopes *= free[..., None]
-            damping = _IDENTITY * (3 + 300 * 0.7**attempt)
-            step = np.linalg.solve(slopes @ slopes.transpose(0, 2, 1) + damping, (downhill * free)[..., None])[..., 0]
-            limit = _LARGEST_STEP * 0.88**attempt
-            if abs(step).max() < 0.1:
-                break
-            angles = (angles + step * limit / np.maximum(abs(step).max(axis=1, keepdims=True), limit)).clip(low, high)
+            return np.concatenate(terms, axis=-1)
+
+        angles = settle(costs, wishes.angles, self._ranges[..., 0] + _MARGIN, self._ranges[..., 1] - _MARGIN)
         turns, joints = self._reach(angles, parents, roots)
         return turns, joints[:, -1], angles
+
+    def _paw_frames(self, resting_slope: Array, spine: Array, spine_joints: Array) -> tuple[Array, Array]:
+        """Where each paw would stand under its shoulder or hip, and the ways forwards, outwards and up from there."""
+        homes = self.trunk.socket_positions(spine, spine_joints)
+        homes[:, 2] = self.paw_height * mix(1, 0.55, ramp(resting_slope, 20, 80))
+        forward = unit(cross(spine[ENDS, :, 1], Z))
+        return homes, np.stack([forward, cross(Z, forward) * LEFTWARD[:, None], np.tile(Z, (4, 1))], axis=1)
 
     def _reach(self, angles: Array, parents: Array, roots: Array) -> tuple[Array, Array]:
         """The bones' rotations, and the positions of elbow or stifle, carpus or hock, and toes."""

@@ -4,11 +4,12 @@ from functools import lru_cache
 
 import numpy as np
 
+from synthrender.bodies.quadruped.anatomy import LANDMARKS, SIDES
+from synthrender.bodies.species.dog.coat_points import CoatPoints
+from synthrender.bodies.species.dog.rig import dog_rig
 from synthrender.scene.parts import Strands
 from synthrender.scene.rig import Body
 from synthrender.scene.vectors import Array, length, ramp, unit
-from synthrender.subjects.dog.anatomy import LANDMARKS, SIDES, dog_rig
-from synthrender.subjects.dog.sites import Sites
 
 _FOLDED_SHIFTS = {"hock": (0.032, 0.006, 0.022), "stifle": (0.035, 0.006, 0.03)}
 """Metres at size 0, in the axes of the skin at rest."""
@@ -16,33 +17,35 @@ _COATED_TIPS = {"tail_tip": (0.5, 30), "left_ear_tip": (0.6, 22), "right_ear_tip
 """Each moves by this share of the mean of so many of its nearest strands."""
 
 
-def on_folded_legs(body: Body, scale: float) -> Array:
+def on_folded_legs(posed: Body, scale: float) -> Array:
     """A folded hind leg hides its joints, and people mark the middle of the haunch and of the shank instead."""
-    rig, landmarks = body.rig, body.landmarks.copy()
+    rig, landmarks = posed.rig, posed.landmarks.copy()
     for side, sign in zip(SIDES, (1, -1)):
-        stifle, hock, toes = body.joints[[rig.bone(f"{side}_{name}") for name in ("stifle", "hock", "rear_toes")]]
+        stifle, hock, toes = posed.joints[[rig.bone(f"{side}_{name}") for name in ("stifle", "hock", "rear_toes")]]
         folded = ramp(unit(stifle - hock) @ unit(toes - hock), -0.1, 0.6)
         for name, shift in _FOLDED_SHIFTS.items():
             row = LANDMARKS.names.index(f"{side}_{name}")
             ties = slice(*rig.anchors.indptr[row : row + 2])
-            turn = np.average(body.vertex_turns[rig.anchors.indices[ties]], axis=0, weights=abs(rig.anchors.data[ties]))
+            turn = np.average(
+                posed.vertex_turns[rig.anchors.indices[ties]], axis=0, weights=abs(rig.anchors.data[ties])
+            )
             landmarks[row] += folded * scale * turn @ np.multiply(shift, [1, sign, 1])
     return landmarks
 
 
-def out_to_the_coat(landmarks: Array, sites: Sites, strands: Strands) -> Array:
+def out_to_the_coat(landmarks: Array, points: CoatPoints, strands: Strands) -> Array:
     """Tips are marked where the fur ends."""
     landmarks = landmarks.copy()
     for name, (share, count) in _COATED_TIPS.items():
         row = LANDMARKS.names.index(name)
-        near = _nearest_roots(sites, row, count, len(strands.points))
+        near = _nearest_roots(points, row, count, len(strands.points))
         landmarks[row] += share * (strands.points[near, -1] - strands.points[near, 0]).mean(axis=0)
     landmarks[:, 2] = np.maximum(landmarks[:, 2], 0.002)
     return landmarks
 
 
 @lru_cache(maxsize=16)
-def _nearest_roots(sites: Sites, landmark: int, count: int, grown: int) -> Array:
+def _nearest_roots(points: CoatPoints, landmark: int, count: int, grown: int) -> Array:
     rig = dog_rig()
     at_rest = rig.anchors[[landmark], : len(rig.vertices)] @ rig.vertices
-    return np.argpartition(length(sites.points[sites.at_roots][:grown] - at_rest), count)[:count]
+    return np.argpartition(length(points.points[points.at_roots][:grown] - at_rest), count)[:count]

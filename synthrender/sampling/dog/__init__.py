@@ -1,0 +1,1 @@
+"""Draws dogs: breeds, postures, gaits and packs."""

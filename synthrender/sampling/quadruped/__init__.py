@@ -1,0 +1,1 @@
+"""How a quadruped of any species stands, steps and looks about through a clip."""

@@ -1,1 +1,0 @@
-"""Dogs: breeds, coats, poses and motion."""
