@@ -109,6 +109,15 @@ def test_a_workers_errors_are_told_apart():
             assert caught.type is kind
 
 
+def test_a_worker_can_be_started_without_a_mask(monkeypatch):
+    def tell():
+        raise SynthrenderError(f"mask {os.environ.get('CUDA_VISIBLE_DEVICES')}")
+
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3")
+    with Worker({"CUDA_VISIBLE_DEVICES": None}) as worker, pytest.raises(SynthrenderError, match="mask None"):
+        worker.call("load", OnArrival(tell))
+
+
 def test_a_busy_worker_does_not_outlive_its_parent(tmp_path):
     code = (
         "import pathlib, sys, time\n"

@@ -3,9 +3,29 @@
 import os
 import subprocess
 import sys
+import tomllib
 
 import pytest
 from helpers import ROOT, assert_refused
+from packaging.requirements import Requirement
+
+from synthrender.jobs.worker import how_to_get_blender
+
+BOTH = {"3.11": "==4.5.*", "3.13": "==5.2.*"}
+WHEELS = {
+    ("linux", "x86_64"): BOTH,
+    ("darwin", "arm64"): BOTH,
+    ("win32", "AMD64"): BOTH,
+    ("win32", "ARM64"): BOTH,
+    ("darwin", "x86_64"): {"3.11": "==4.5.*"},
+    ("linux", "aarch64"): {},
+    ("linux", "armv7l"): {},
+    ("linux", "ppc64le"): {},
+    ("linux", "i686"): {},
+    ("win32", "x86"): {},
+    ("freebsd14", "amd64"): {},
+}
+"""The wheels of bpy on PyPI."""
 
 
 @pytest.fixture(scope="module")
@@ -40,3 +60,16 @@ def test_without_bpy_datasets_open_and_render_says_what_to_do(installed, dogs):
     assert_refused(
         installed(without + "sys.argv[1:] = ['render', 'sydog', '-o', 'none']; main()"), "Python 3.11 or 3.13"
     )
+
+
+@pytest.mark.parametrize(("system", "machine"), WHEELS)
+def test_bpy_is_required_and_advised_exactly_where_it_has_a_wheel(system, machine):
+    listed = map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"])
+    blenders, wheels = [each for each in listed if each.name == "bpy"], WHEELS[system, machine]
+    for python in ("3.11", "3.12", "3.13", "3.14"):
+        environment = {"sys_platform": system, "platform_machine": machine, "python_version": python}
+        required = [str(each.specifier) for each in blenders if each.marker.evaluate(environment)]
+        assert required == ([wheels[python]] if python in wheels else [])
+        advice = how_to_get_blender(system, machine, python)
+        assert [each for each in BOTH if each in advice] == list(wheels) and "blender -b -P" in advice
+        assert ("again" in advice) == (python in wheels)
