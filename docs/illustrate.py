@@ -67,6 +67,7 @@ def sheets():
     ):
         with tempfile.TemporaryDirectory() as folder:
             dataset = synthrender.render(recipe, folder, count, seed=21, settings=settings)
+            (IMAGES / f"{name}.jpg").unlink(missing_ok=True)
             preview(dataset, IMAGES / f"{name}.jpg", 0, count, 200, labels=name != "breeds")
 
 

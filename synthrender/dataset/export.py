@@ -14,7 +14,7 @@ import numpy as np
 from synthrender.dataset.drafting import claiming
 from synthrender.dataset.exports.individuals import set_aside, warn_of_shared
 from synthrender.dataset.exports.parts import PARTS, Part, lasting_parts, write_parts
-from synthrender.dataset.exports.skeletons import Skeleton, own_skeleton, renamed
+from synthrender.dataset.exports.skeletons import Labelling, own_skeleton, renamed
 from synthrender.dataset.exports.source import Source, say
 from synthrender.dataset.manifest import MANIFEST
 from synthrender.dataset.reader import Dataset, open_dataset
@@ -85,7 +85,7 @@ def _opened(folders: list[Folder]) -> list[Dataset]:
     return datasets
 
 
-def _sources(datasets: list[Dataset], skeleton: Skeleton, writer: ModuleType) -> list[Source]:
+def _sources(datasets: list[Dataset], skeleton: Labelling, writer: ModuleType) -> list[Source]:
     sources: list[Source] = []
     for dataset in datasets:
         split, recipe = dataset.manifest.split, dataset.manifest.recipe
@@ -115,7 +115,7 @@ def _with_validation(sources: list[Source], kept: list[Part], writer: ModuleType
     return [source for source in divided if source.chosen.any()]
 
 
-def _tell_sides(skeleton: Skeleton, format: str, own: bool) -> None:
+def _tell_sides(skeleton: Labelling, format: str, own: bool) -> None:
     if format not in _IN_DOUBT:
         return
     if not skeleton.sides.mirrorable:

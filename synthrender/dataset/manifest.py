@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import zlib
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,13 @@ from synthrender.errors import SynthrenderError
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
+_BUILT_IN = {2756051229: "quadruped", 1335157847: "human"}
+"""By the checksum of their landmarks' names."""
+
+
+def unstated_kind(landmark_names: list[str]) -> str:
+    """A dataset that does not state its kind has exactly a built-in set of landmarks, or a model's."""
+    return _BUILT_IN.get(zlib.crc32(" ".join(landmark_names).encode()), "model")
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,8 @@ class Manifest:
     joint_parents: list[int]
     pairs: list[list[str]] = field(default_factory=list)
     """The left and right landmarks that the recipe stated, whatever their spelling."""
+    kind: str = "model"
+    """That of the skeleton."""
     format_version: int = FORMAT_VERSION
 
     @property
@@ -56,7 +66,7 @@ class Manifest:
                 raise SynthrenderError(
                     f"{folder} has format {fields['format_version']}; upgrade synthrender to read it"
                 )
-            return cls(**fields)
+            return cls(**{"kind": unstated_kind(fields["landmark_names"])} | fields)
         except OSError as error:
             raise SynthrenderError(f"cannot read {path}: {error.strerror}") from None
         except (ValueError, KeyError, TypeError):

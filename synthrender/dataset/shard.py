@@ -11,7 +11,7 @@ import h5py
 import numpy as np
 
 from synthrender.dataset.files import publish
-from synthrender.dataset.manifest import MANIFEST, Manifest
+from synthrender.dataset.manifest import MANIFEST, Manifest, unstated_kind
 from synthrender.dataset.opening import open_shard
 from synthrender.dataset.spans import shard_name
 from synthrender.errors import SynthrenderError
@@ -36,6 +36,7 @@ class ShardWriter:
             edges=np.reshape(manifest.edges, (-1, 2)).astype(np.int64),
             flip=manifest.flip,
             pairs=json.dumps(manifest.pairs),
+            kind=manifest.kind,
             joint_names=np.array(manifest.joint_names, h5py.string_dtype()),
             joint_parents=np.array(manifest.joint_parents, np.int64),
             recipe=manifest.recipe,
@@ -122,6 +123,7 @@ def _require_unedited(shard: h5py.File, manifest: Manifest) -> None:
     names = ("landmark_names", "edges", "flip", "joint_names", "joint_parents")
     stored = {name: shard.attrs[name].tolist() for name in names}
     stored["pairs"] = json.loads(shard.attrs.get("pairs", "[]"))
+    stored["kind"] = shard.attrs.get("kind") or unstated_kind(stored["landmark_names"])
     stored["layers"] = [layer for layer, column in LAYERS.items() if column in shard]
     for name, value in stored.items():
         if getattr(manifest, name) != value:

@@ -33,6 +33,7 @@ class Studio:
             "edges": [list(edge) for edge in landmarks.edges],
             "flip": landmarks.flip,
             "pairs": [list(pair) for pair in landmarks.pairs],
+            "kind": landmarks.kind,
             "joint_names": list(self.rig.bones),
             "joint_parents": self.rig.parents.tolist(),
         }

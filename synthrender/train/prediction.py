@@ -136,7 +136,14 @@ def _from_video(tracker: Tracker, video: Video | Animation, path: Path, clip: Pa
 
 
 def _drawn(detector: Detector, picture: Image.Image, points: Array, confidence: Array) -> Image.Image:
-    draw_landmarks(picture, detector.names, detector.edges, points[None], np.digitize([confidence], [_HOLLOW, _SOLID]))
+    draw_landmarks(
+        picture,
+        detector.names,
+        detector.edges,
+        points[None],
+        np.digitize([confidence], [_HOLLOW, _SOLID]),
+        detector.pairs,
+    )
     return picture
 
 

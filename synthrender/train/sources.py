@@ -83,7 +83,7 @@ def _rendered(folder: Path) -> Examples:
     visibility = dataset.column("visibility")
     states = np.array([State.OUTSIDE, State.HIDDEN, State.VISIBLE], np.uint8)[visibility]
     # Apparel fitting needs a torso's clothed landmarks. A collar only hides a dog's.
-    if "sternal_notch" in names:
+    if manifest.kind == "human":
         states[dataset.column("occluder") == Occluder.CLOTHES] = State.CLOTHED
     count, slots, landmarks = states.shape
     ids, places_of_ids = np.unique(dataset.column("subject_id").ravel(), return_inverse=True)

@@ -30,10 +30,16 @@ def write(sources: list[Source], parts: list[Part], folder: Path, home: Path) ->
 
 def _write_one(source: Source, folder: Path) -> None:
     manifest, name, (width, height) = source.dataset.manifest, source.part.category, source.part.size
-    category = {"id": 1, "name": name, "supercategory": name, "keypoints": source.skeleton.names}
+    category: dict[str, Any] = {"id": 1, "name": name, "supercategory": name, "keypoints": source.skeleton.names}
     category["skeleton"] = [[a + 1, b + 1] for a, b in source.skeleton.edges]
     # The version tells our reader that the keypoints are pixel indices. Exports without one count from the corner.
-    info = {"description": f"synthrender {manifest.recipe} {manifest.split}", "synthrender": __version__}
+    info: dict[str, Any] = {
+        "description": f"synthrender {manifest.recipe} {manifest.split}",
+        "synthrender": __version__,
+    }
+    # By these and `subject_id`, training knows the individuals that it must not validate on.
+    info |= {"seed": manifest.seed, "split": manifest.split}
+    category["keypoint_flip_map"] = source.skeleton.sides.stated
     videos: dict[tuple[int, int], int] = {}
     tracks: dict[tuple[int, int], int] = {}
     # Both long lists are streamed, so they take no memory however many samples there are.
@@ -74,6 +80,7 @@ def _annotation(sample: Sample, instance: Instance) -> dict[str, Any]:
     points = zip(indices.round(3).tolist(), instance.visibility.tolist())
     annotation = {
         "category_id": 1,
+        "subject_id": instance.individual[0],
         "iscrowd": 0,
         "bbox": instance.box.round(3).tolist(),
         "area": round(instance.box[2] * instance.box[3], 2),

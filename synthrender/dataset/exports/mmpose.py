@@ -1,12 +1,12 @@
 """MMPose's metainfo file, which names the keypoints of a COCO export."""
 
-from synthrender.dataset.exports.skeletons import Skeleton
+from synthrender.dataset.exports.skeletons import Labelling
 from synthrender.dataset.exports.text import python_literal as literal
 
 _SIGMA = 0.05
 
 
-def metainfo(name: str, skeleton: Skeleton) -> str:
+def metainfo(name: str, skeleton: Labelling) -> str:
     names, sides = skeleton.names, skeleton.sides
     swaps = ["" if twin == place else names[twin] for place, twin in enumerate(sides.flip)]
     lines = [] if sides.mirrorable else ["# Not all sides are known, so train without RandomFlip and flip_test."]

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from synthrender.bodies.quadruped.anatomy import LANDMARKS
 from synthrender.dataset.reader import Dataset
 from synthrender.errors import SynthrenderError, unknown
 from synthrender.sides import Sides
 
 
 @dataclass(frozen=True)
-class Skeleton:
+class Labelling:
     names: list[str]
     sources: list[int]
     """For each, the dataset's landmark, or -1 if it has none to match."""
@@ -53,33 +54,25 @@ _CHAINS = {
 SKELETONS = tuple(_CHAINS)
 
 
-def own_skeleton(datasets: list[Dataset], pairs: list[str | Sequence[str]]) -> Skeleton:
+def own_skeleton(datasets: list[Dataset], pairs: list[str | Sequence[str]]) -> Labelling:
     """`pairs` overrule those that the datasets' recipes stated."""
     names = datasets[0].landmark_names
-    stated, stored = [_halves(pair, names) if isinstance(pair, str) else pair for pair in pairs], []
+    stored = []
     for pair in (pair for dataset in datasets for pair in dataset.manifest.pairs):
         with suppress(SynthrenderError):
-            Sides.of(names, [*stated, pair])
+            Sides.of(names, [*pairs, pair])
             stored.append(pair)
-    return Skeleton(names, list(range(len(names))), datasets[0].edges, Sides.of(names, [*stated, *stored]))
+    return Labelling(names, list(range(len(names))), datasets[0].edges, Sides.of(names, [*pairs, *stored]))
 
 
-def _halves(pair: str, names: list[str]) -> Sequence[str]:
-    """Names may hold colons themselves, as Mixamo's bones do."""
-    cuts = [(pair[:at].strip(), pair[at + 1 :].strip()) for at, letter in enumerate(pair) if letter == ":"]
-    if not cuts:
-        raise SynthrenderError(f"a pair is LEFT:RIGHT, not {pair!r}")
-    return next((cut for cut in cuts if {*cut} <= {*names}), cuts[len(cuts) // 2])
-
-
-def renamed(own: Skeleton, name: str | None) -> Skeleton:
+def renamed(own: Labelling, name: str | None) -> Labelling:
     if name is None:
         return own
     if (name := name.lower().replace("-", "").replace("_", "")) not in SKELETONS:
         raise unknown("skeleton", name, SKELETONS)
-    if own.names[24:] != ["mid_back"]:
+    if own.names[: len(LANDMARKS.names)] != list(LANDMARKS.names):
         raise SynthrenderError(f"the skeleton {name} is for datasets with the dog's landmarks")
     matches = {"ap10k": AP10K, "animalpose": ANIMAL_POSE}.get(name) or {each: each for each in own.names[:24]}
     sources = [own.names.index(source) if source else -1 for source in matches.values()]
     edges = [[a, b] for chain in _CHAINS[name] for a, b in zip(chain, chain[1:])]
-    return Skeleton(list(matches), sources, edges, Sides.of(matches))
+    return Labelling(list(matches), sources, edges, Sides.of(matches))

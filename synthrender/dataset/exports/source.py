@@ -17,7 +17,7 @@ from PIL import Image
 from tqdm import tqdm
 
 from synthrender.dataset.exports.parts import Part
-from synthrender.dataset.exports.skeletons import Skeleton
+from synthrender.dataset.exports.skeletons import Labelling
 from synthrender.dataset.reader import Dataset
 from synthrender.dataset.sample import Sample
 from synthrender.labels.visibility import Occluder
@@ -43,7 +43,7 @@ class Source:
 
     part: Part
     dataset: Dataset
-    skeleton: Skeleton
+    skeleton: Labelling
     chosen: NDArray[Any]
     """Whether each of the dataset's samples is among them."""
 
