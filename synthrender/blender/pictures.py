@@ -109,6 +109,7 @@ class Canvas:
         height, width = picture.shape[:2]
         if tuple(self.image.size) != (width, height):
             self.image.generated_width, self.image.generated_height = width, height
+        # A sky in physical units may be far too bright for half floats, and have a tiny strength.
         if self.image.use_generated_float and self.image.use_half_precision != (fits := picture.max() <= BRIGHTEST):
             self.image.use_half_precision = bool(fits)
         pixels = np.ones((height, width, 4), np.float32)
