@@ -9,14 +9,16 @@ from pathlib import Path
 import numpy as np
 from human import surface
 from human.landmarks import tie_landmarks
+from human.places import BRIEFS, places
 from human.source import BODY_VERTICES, Source
-from human.targets import OLD_SHARE, adult_shapes
+from human.targets import adult_shapes
 from meshwork import neighbour_mean, smoothed, strongest
 from scipy import sparse
 from scipy.interpolate import RBFInterpolator
 
+from synthrender.bodies.human.anatomy import LANDMARKS, SIDES
+from synthrender.scene.rig import Rig
 from synthrender.scene.vectors import bell, length, mix, ramp
-from synthrender.subjects.human.anatomy import BRIEFS, SIDES
 
 _KEY_STEP = 2.0**-17
 """Metres. Rounding to this halves the file and shows nowhere."""
@@ -139,26 +141,34 @@ def bake(wheel):
         & (abs(points[faces, 1]) < 0.3).all(axis=1)
     )
     eye = skeleton["left_eye"][1]
-    np.savez_compressed(
-        Path(__file__).with_name("human.npz"),
+    rig = Rig(
         vertices=points.astype(np.float32),
         faces=faces[~covered],
-        briefs_faces=faces[covered],
-        bones=bones,
-        parents=[bones.index(parent) if parent else -1 for parent, _, _ in skeleton.values()],
+        bones=tuple(bones),
+        parents=np.array([bones.index(parent) if parent else -1 for parent, _, _ in skeleton.values()]),
         joints=(everything @ base)[len(points) :],
-        weights=weights,
-        key_names=list(keys),
+        weights=sparse.csr_array(weights),
+        key_names=tuple(keys),
         keys=((np.array(list(keys.values())) / _KEY_STEP).round() * _KEY_STEP + 0).astype(np.float32),
-        anchors=np.pad(tie_landmarks(points, faces, starts), ((0, 0), (0, len(bones)))),
-        patch_starts=starts,
-        eye_radius=length(base[eye > 0] - eye @ base).mean(),
-        sources=sorted(source.used),
-        old_share=OLD_SHARE,
-        **{
-            name: (matrix @ source.mask(name)).clip(0, 1).astype(np.float32)
-            for name in ("lips", "eyelids", "ears", "fingernails")
+        landmarks=LANDMARKS,
+        anchors=sparse.csr_array(np.pad(tie_landmarks(points, faces, starts), ((0, 0), (0, len(bones))))),
+        fields={
+            "briefs_faces": faces[covered],
+            "patch_starts": starts,
+            "eye_radius": np.array(length(base[eye > 0] - eye @ base).mean()),
         },
+    )
+    masks = {
+        name: (matrix @ source.mask(name)).clip(0, 1).astype(np.float32) for name in ("lips", "ears", "fingernails")
+    }
+    unchanged = ("vertices", "faces", "bones", "parents", "joints", "key_names", "keys")
+    np.savez_compressed(
+        Path(__file__).with_name("human.npz"),
+        **{name: getattr(rig, name) for name in unchanged},
+        weights=weights,
+        anchors=rig.anchors.toarray(),
+        **rig.fields,
+        **places(rig, masks),
     )
     print(f"{len(points)} vertices, {len(faces)} faces, {len(bones)} bones, {len(keys)} keys")
 

@@ -5,12 +5,12 @@ from synthrender.recipe.options import Choice, Fixed, Range, Share, pick
 from synthrender.recipe.recipe import Split, recipe
 from synthrender.sampling.dog.dog import DOG_OPTIONS, dog
 from synthrender.sampling.dog.pack import PACK_OPTIONS, dog_pack
+from synthrender.sampling.human.human import HUMAN_OPTIONS, human
 from synthrender.scene.camera import Camera
 from synthrender.scene.colors import rgb
 from synthrender.scene.parts import Material, Mesh, Strands
 from synthrender.scene.scene import Backdrop, Film, Light, Scene, Sky, Subject
 from synthrender.scene.shapes import ball, box, sheet, tube
-from synthrender.subjects.human.human import HUMAN_OPTIONS, human
 from synthrender.subjects.imported.loading import load_model
 from synthrender.surroundings.grounds import GROUND_OPTIONS, ground
 from synthrender.surroundings.photography import CAMERA_OPTIONS, FILM_OPTIONS, film, photographer

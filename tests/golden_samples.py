@@ -13,6 +13,8 @@ import numpy as np
 
 import synthrender
 from synthrender import kit
+from synthrender.bodies.human.garments import LOWER, UPPER
+from synthrender.bodies.human.hairstyles import HAIRSTYLES
 from synthrender.bodies.species.dog.patterns import PATTERNS
 from synthrender.bodies.species.dog.rig import dog_rig
 from synthrender.labels.annotate import annotate
@@ -20,9 +22,8 @@ from synthrender.quality import QUALITIES
 from synthrender.revisions import REVISIONS
 from synthrender.sampling.dog.breeds import BREEDS, COATS
 from synthrender.sampling.dog.gaits import REPERTOIRE
+from synthrender.sampling.human.human import human_body
 from synthrender.scene.rig import LandmarkSet
-from synthrender.subjects.human.garments import LOWER, UPPER
-from synthrender.subjects.human.hair import STYLES
 from synthrender.surroundings.skies import INDOOR_HDRIS, OUTDOOR_HDRIS
 
 FOLDER = Path(__file__).parent / "golden"
@@ -88,7 +89,7 @@ def dogs_in_clips():
 def women():
     surgeries = ["none", "implants", "reduction", "mastectomy", "reconstruction"] * 3
     poses = ["arms_down", "on_hips", "behind_back", "raised", "overhead"] * 3
-    rows = zip([*UPPER, "bra"], [*LOWER] * 2, STYLES, surgeries, poses)
+    rows = zip([*UPPER, "bra"], [*LOWER] * 2, HAIRSTYLES, surgeries, poses)
     names = ("garment", "lower_garment", "hairstyle", "surgery", "pose")
     marks = {"tan_lines": 0.5, "freckles": 0.5, "marker_lines": 0.5}
     made = [kit.human(draw(i), clothed=i < 10, **marks, **dict(zip(names, row))) for i, row in enumerate(rows)]
@@ -112,8 +113,7 @@ def places(count=40, distance=0, **settings):
 def rooms():
     rows = []
     for each in map(draw, range(15)):
-        each.subject().note(height=1.65)
-        camera = kit.torso_camera(each, marker())
+        camera = kit.torso_camera(each, marker().built_from(human_body(each, height=1.65)))
         rows.append(of_place(kit.room(each, camera), camera))
     return rows
 

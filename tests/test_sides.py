@@ -3,11 +3,11 @@ import pytest
 from PIL import Image
 
 from synthrender import SynthrenderError
+from synthrender.bodies.human.anatomy import LANDMARKS as HUMAN
+from synthrender.bodies.quadruped.anatomy import LANDMARKS as DOG
 from synthrender.dataset.overlay import draw_landmarks
 from synthrender.scene.rig import LandmarkSet
 from synthrender.sides import Sides
-from synthrender.bodies.quadruped.anatomy import LANDMARKS as DOG
-from synthrender.subjects.human.anatomy import LANDMARKS as HUMAN
 
 SPELLINGS = [
     ("eyeL", "eyeR"), ("forelegL1", "forelegR1"), ("LF_paw", "RF_paw"), ("paw_fl", "paw_fr"), ("leftear", "rightear"),

@@ -4,7 +4,7 @@ import numpy as np
 from human.surface import locate
 from scipy import sparse
 
-from synthrender.subjects.human.anatomy import LANDMARKS, PATCH_LANDMARKS, SIDES, SPOKES
+from synthrender.bodies.human.anatomy import LANDMARKS, PATCH_LANDMARKS, SIDES, SPOKES
 
 # The side that each is seen from, and its two other coordinates on the unshaped left half.
 _FRONT, _BACK, _SIDE, _TOP = (0, 1), (0, -1), (1, 1), (2, 1)

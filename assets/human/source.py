@@ -25,7 +25,6 @@ class Source:
         self._uv[self.quads] = np.array([row[1:3] for row in rows if row[0] == "vt"], float)[corners[..., 1]]
         self._groups = json.loads(self._read("mesh_metadata/basemesh_vertex_groups.json"))
         self._weights = json.loads(self._read("rigs/standard/weights.game_engine.json"))["weights"]
-        self.used = set()
 
     def _read(self, name):
         return self._archive.read(f"anny/data/mpfb2/{name}")
@@ -33,7 +32,6 @@ class Source:
     def target(self, name):
         if any(word in name for word in _FORBIDDEN):
             raise ValueError(f"{name} has no place in an adult rig")
-        self.used.add(name)
         offsets = np.zeros_like(self.vertices)
         for line in io.StringIO(gzip.decompress(self._read(f"targets/{name}.target.gz")).decode()):
             if line[:1].isdigit():

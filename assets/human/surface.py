@@ -1,13 +1,14 @@
 """Builds the final surface as one matrix on MakeHuman's vertices, so that keys and weights carry over exactly."""
 
 import numpy as np
+from human.places import TRUNK_AXIS_X
 from meshwork import neighbour_mean
 from scipy import sparse
 from scipy.interpolate import RBFInterpolator
 from scipy.sparse.linalg import splu
 
+from synthrender.bodies.human.anatomy import RING_PLACES, SPOKES, azimuth
 from synthrender.scene.shapes import grid_faces
-from synthrender.subjects.human.anatomy import RING_PLACES, SPOKES, azimuth
 
 _FOOTPRINT_CENTRE = np.array([np.radians(41), 1.162])
 _FOOTPRINT_RADII = np.radians(32), 0.07, 0.06
@@ -70,7 +71,7 @@ def subdivision(quads, refined, count):
 
 
 def chart(points):
-    return np.stack([azimuth(points), points[..., 2]], axis=-1)
+    return np.stack([azimuth(points, TRUNK_AXIS_X), points[..., 2]], axis=-1)
 
 
 def footprint_places(places, sign):
@@ -104,7 +105,8 @@ def locate(flat_vertices, faces, wanted, depths=None):
 
 def chest_faces(points, faces):
     _, y, z = points.T
-    return faces[((abs(y) < 0.165) & (z > 0.98) & (z < 1.31) & (abs(azimuth(points)) < 2.2))[faces].all(axis=1)]
+    in_front = abs(azimuth(points, TRUNK_AXIS_X)) < 2.2
+    return faces[((abs(y) < 0.165) & (z > 0.98) & (z < 1.31) & in_front)[faces].all(axis=1)]
 
 
 def with_patch(matrix, faces, points, sign):

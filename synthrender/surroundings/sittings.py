@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from synthrender.bodies.human.anatomy import human_rig, level
+from synthrender.bodies.human.body import HumanBody
 from synthrender.errors import SynthrenderError
 from synthrender.recipe.draw import Draw
 from synthrender.recipe.options import Choice, Option, Range, Share, pick
@@ -15,6 +17,7 @@ from synthrender.scene.colors import daylight, dye, rgb, vary
 from synthrender.scene.parts import Part
 from synthrender.scene.scene import Backdrop, Light, Subject
 from synthrender.scene.shapes import box, sheet
+from synthrender.scene.timeline import sway
 from synthrender.scene.vectors import Array, Z, heading, mix, turn
 from synthrender.surroundings import props
 from synthrender.surroundings.photos import BACKDROPS, HDRIS, own_backdrop, own_sky
@@ -55,6 +58,7 @@ def _pool(draw: Draw) -> str:
 
 def torso_camera(draw: Draw, person: Subject, **fixed: Any) -> Camera:
     """Frames a person who faces +x, from neck to hips."""
+    frame = _torso_box(person)
     draw.require(VIEW_OPTIONS, **fixed)
     draw.uses("rooms")
     rng, handheld = draw.stream("view"), draw["view"] == "handheld"
@@ -63,13 +67,19 @@ def torso_camera(draw: Draw, person: Subject, **fixed: Any) -> Camera:
     fov, roll = (rng.uniform(28, 48), rng.normal(0, 4)) if handheld else (rng.uniform(16, 32), rng.normal(0, 0.5))
     fill = draw["fill"]
     offset = rng.uniform(-0.5, 0.5, 2) * (1 - fill) * (0.8 if handheld else 0.2) + [0, 0.2 * (1 - fill)]
-    # A box that only her height decides stays still through a clip, and through a change of shape.
-    corners = np.stack(np.meshgrid([-0.03, 0.17], [-0.2, 0.2], [0.91, 1.37]), axis=-1).reshape(-1, 3)
-    frame = corners * draw.subject(0).params["height"] / 1.585 + person.joints[0] * [1, 1, 0] - [0.026, 0, 0]
     angles = draw.get("azimuth", azimuth), draw.get("elevation", elevation), draw.get("fov", fov)
     camera = Camera.framing(frame, *angles, fill, draw.size, roll, offset)
     phases = rng.uniform(0, 7, 3)
-    return camera.moved(0.012 * handheld * (np.sin(draw.time * rng.uniform(1, 3, 3) + phases) - np.sin(phases)))
+    return camera.moved(0.012 * handheld * sway(draw.time, rng.uniform(1, 3, 3), phases))
+
+
+def _torso_box(person: Subject) -> Array:
+    """Only her height decides its size, so it stays still through a clip, and through a change of shape."""
+    if not isinstance(person.body, HumanBody):
+        raise SynthrenderError("torso_camera frames a woman from human() or build(); for others, use photographer()")
+    torso, pelvis = (human_rig().sites[name] for name in ("torso", "pelvis"))
+    corners = torso.centre + np.stack(np.meshgrid(*[[-1, 1]] * 3), axis=-1).reshape(-1, 3) * torso.radii
+    return corners * person.body.shape.height / level("crown") + (person.joints[0] - pelvis.centre) * [1, 1, 0]
 
 
 def _handheld_azimuth(rng: np.random.Generator, pool: str) -> float:
@@ -91,7 +101,8 @@ def room(draw: Draw, camera: Camera, clothed: bool = False, **fixed: Any) -> Pla
     rng = np.random.default_rng([number, zlib.crc32(setting.encode())])
     light = pick(rng, _HDRIS[_pool(draw)])
     draw.note(environment=f"{setting} {number}", hdri=light)
-    facing = draw.params.get("azimuth", float(np.degrees(np.arctan2(*camera.position[1::-1]))))
+    backwards = -camera.extrinsics[2, :3]
+    facing = float(np.degrees(np.arctan2(backwards[1], backwards[0])))
     parts, lamps, ambient = {"clinic": _clinic, "studio": _studio, "home": _home}[setting](rng)
     rotation = turn(2, facing)
     lamps = [replace(lamp, position=rotation @ np.asarray(lamp.position)) for lamp in lamps]
@@ -120,9 +131,9 @@ def _floor(color: Array) -> Part:
 def _clinic(rng: np.random.Generator) -> Furnishing:
     color = vary(rng, rgb(pick(rng, ["#5f8fc0", "#3c62a8", "#c9ccd0", "#7d8590", "#1c1d22", "#d8d4c8", "#5f9c8c"])))
     wall = replace(box((-rng.uniform(0.5, 1), 0, 1.5), (0.1, 12, 3), color), shadows=False)
-    spread, level = rng.uniform(30, 55), rng.uniform(0.3, 0.6)
+    spread, strength = rng.uniform(30, 55), rng.uniform(0.3, 0.6)
     lamps = (
-        [_lamp(side * spread, 15, level, 0.4) for side in (-1, 1)]
+        [_lamp(side * spread, 15, strength, 0.4) for side in (-1, 1)]
         if rng.random() < 0.6
         else [_lamp(rng.normal(0, 30), 55, 1, 0.5)]
     )

@@ -5,18 +5,17 @@ from functools import cache, cached_property
 
 import numpy as np
 from scipy import sparse
-from scipy.spatial import KDTree
 
+from synthrender.bodies.human.anatomy import SIDES, human_rig, level, patch, region
+from synthrender.bodies.human.chart import down_arm
+from synthrender.bodies.human.cloth import Cloth
+from synthrender.bodies.human.envelope import Envelope
+from synthrender.bodies.human.fabrics import Fabric
+from synthrender.bodies.human.figure import Figure
 from synthrender.scene.noise import solid_noise
 from synthrender.scene.rig import Form
 from synthrender.scene.shapes import grid_faces
 from synthrender.scene.vectors import Array, by_axis, mix, ramp, unit, vertex_normals
-from synthrender.subjects.human.anatomy import SIDES, human_rig, patch
-from synthrender.subjects.human.chart import arm_share, down_arm
-from synthrender.subjects.human.cloth import Cloth
-from synthrender.subjects.human.envelope import Envelope
-from synthrender.subjects.human.fabrics import Fabric
-from synthrender.subjects.human.figure import Figure, on_trunk
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +23,9 @@ class Layer:
     """Cloth before it is cut. Each point is carried by a vertex of the body."""
 
     points: Array
+    """N×3 metres, on the shaped body at rest."""
     carriers: Array
+    """N vertex numbers."""
     cloth: Cloth
 
 
@@ -34,7 +35,7 @@ class Garment:
     panels: list[Cloth]
     fabric: Fabric
     seams: list[Array] = field(default_factory=list)
-    """Fields that are 0 along a seam."""
+    """Fields, N each, that are 0 along a seam."""
     buttons: Array | None = None
     """A field that is 0 along a row of buttons."""
 
@@ -52,31 +53,26 @@ def _smoother() -> sparse.csr_array:
 
 
 @cache
-def _near_breasts() -> Array:
-    points = human_rig().vertices
-    breasts = np.concatenate([patch(side)[1].ravel() for side in SIDES])
-    return ramp(KDTree(points[breasts]).query(points, distance_upper_bound=0.03)[0].clip(0, 0.03), 0.028, 0.004)
-
-
-@cache
-def _bolt(lower: bool) -> Cloth:
-    rig = human_rig()
-    z, arm, along = rig.vertices[:, 2], arm_share() > 0.5, down_arm()
-    chosen = ~arm & (z < 1.06) & (z > -1) if lower else np.where(arm, along < 0.47, (z > 0.76) & (z < 1.385))
-    return Cloth.over(_all_faces()[chosen[_all_faces()].all(axis=1)], len(z))
+def _bolt(name: str) -> Cloth:
+    chosen = region(name)
+    return Cloth.over(_all_faces()[chosen[_all_faces()].all(axis=1)], len(chosen))
 
 
 class Tailor:
-    """Its public arrays have a value for each vertex, and are what patterns are drawn with."""
+    """Patterns are drawn with its public values.
+
+    `x`, `y`, `z`, `wide` and `down_arm` are V metres on the unshaped rig, and `arm` is V shares. `underbust`, `nipples`
+    and `areola_top` are metres on this body.
+    """
 
     def __init__(self, figure: Figure, form: Form) -> None:
         rig = form.rig
         self.figure, self.form = figure, form
         self.x, self.y, self.z = rig.vertices.T
-        self.wide, self.arm = abs(self.y), arm_share()
+        self.wide, self.arm = abs(self.y), region("arm")
         self.down_arm = down_arm()
         self._normals = vertex_normals(figure.wall.vertices, _all_faces())
-        self._beneath = [form.vertices[on_trunk()]]
+        self._beneath = [form.vertices[region("without_arms")]]
         self._thickness = np.zeros(len(self.z))
         breasts = np.concatenate([patch(side)[1] for side in SIDES], axis=1)
         self.underbust = float(form.vertices[breasts, 2].min())
@@ -90,21 +86,24 @@ class Tailor:
             normals = _smoother() @ normals
         return unit(by_axis(normals))
 
+    def slope(self, name: str) -> Array:
+        return self.form.rig.slopes[name].at(self.form.rig.vertices)
+
     def height_of(self, unshaped: float) -> float:
+        """On this body, of what lies at that height on the unshaped rig."""
         return float(self.form.vertices[(abs(self.z - unshaped) < 0.01) & (self.arm < 0.1), 2].mean())
 
     def upper_layer(self, rng: np.random.Generator, ease: float, inward: float, creases: float) -> Layer:
         """`ease` is the gap to the skin. Below a bulge the cloth comes back `inward` metres a metre."""
         wall = self.figure.wall.vertices
-        taut = self._envelope(self.height_of(0.74))
+        taut = self._envelope(self.height_of(level("crotch") - 0.04))
         hanging = taut.draped(inward).softened()
         sleeve = ease * (1 + 0.7 * ramp(self.down_arm, 0.02, 0.15) * ramp(self.down_arm, 0.46, 0.36) * (inward < 0.5))
-        gap = mix(mix(ease, 0.003 + 0.45 * ease, ramp(self.z, 1.22, 1.3)), sleeve, self.arm) + self._thickness
+        gap = mix(mix(ease, 0.003 + 0.45 * ease, self.slope("top_of_shoulders")), sleeve, self.arm) + self._thickness
         points = by_axis(wall) + self._blurred_normals * gap[:, None]
         depth, outward = hanging.depth(points)
-        beside = mix(1, ramp(self.z, 1.21, 1.13), ramp(self.x, 0.09, 0.06) * ramp(self.wide, 0.07, 0.12))
-        on_trunk_only = ramp(self.arm, 0.5, 0.15) * ramp(self.z, 1.31, 1.255) * beside
-        slack = 0.003 * np.logaddexp(0, (depth + ease) / 0.003) * np.maximum(on_trunk_only, _near_breasts())
+        draped = region("draped")
+        slack = 0.003 * np.logaddexp(0, (depth + ease) / 0.003) * np.maximum(draped, region("near_breasts"))
         points += outward * slack[:, None]
 
         # Folds grow where cloth hangs clear of the body, and run down from what holds it.
@@ -112,16 +111,16 @@ class Tailor:
         falls = solid_noise(rng, points * [1, 1, 0.13] + 0.1 * points[:, 2:] * rng.normal(size=3), 0.022, 1)
         wrinkles = solid_noise(rng, points, np.array([0.07, 0.07, 0.02]))
         rings = solid_noise(rng, np.column_stack([self.down_arm * 3, self.x, self.y]), 0.055)
-        folds = np.sqrt(falls**2 + 0.1) * (0.2 * clear + 0.002) * on_trunk_only + 0.0012 * np.sqrt(wrinkles**2 + 0.1)
+        folds = np.sqrt(falls**2 + 0.1) * (0.2 * clear + 0.002) * draped + 0.0012 * np.sqrt(wrinkles**2 + 0.1)
         folds += 0.003 * np.sqrt(rings**2 + 0.1) * self.arm * ramp(self.down_arm, 0, 0.12)
-        points += unit(mix(self._blurred_normals, outward, on_trunk_only[:, None])) * (creases * folds)[:, None]
-        return Layer(points, np.arange(len(points)), _bolt(lower=False))
+        points += unit(mix(self._blurred_normals, outward, draped[:, None])) * (creases * folds)[:, None]
+        return Layer(points, np.arange(len(points)), _bolt("upper_cloth"))
 
     def lower_layer(self, rng: np.random.Generator, ease: float) -> Layer:
         wrinkles = abs(solid_noise(rng, self.form.vertices, np.array([0.08, 0.08, 0.025])))
-        gap = 0.002 + ease * ramp(self.z, 0.98, 0.6) * (1 + 0.4 * wrinkles) + min(ease, 0.001) * wrinkles
+        gap = 0.002 + ease * self.slope("legs") * (1 + 0.4 * wrinkles) + min(ease, 0.001) * wrinkles
         points = self.figure.wall.vertices + self._normals * gap[:, None]
-        return Layer(points, np.arange(len(points)), _bolt(lower=True))
+        return Layer(points, np.arange(len(points)), _bolt("lower_cloth"))
 
     def skirt_layer(self, rng: np.random.Generator, top: float, bottom: float, ease: float, flare: float) -> Layer:
         """A tube between two unshaped heights, hung from the hips."""
@@ -133,7 +132,7 @@ class Tailor:
         pleats = abs(solid_noise(rng, outward * 0.15 + axis * 0.06, 0.025, 1)) * (0.002 + 0.04 * (high - z.ravel()))
         points = axis + outward * (hanging.radius_at(axis + outward) + ease + pleats)[:, None]
         # It moves with the waist and the pelvis, not with either leg.
-        spine = np.flatnonzero((self.wide < 0.004) & (self.x < 0.03) & (self.z > 0.86) & (self.z < 1.1))
+        spine = np.flatnonzero(region("lower_spine"))
         carriers = spine[abs(self.form.vertices[spine, 2] - points[:, 2:]).argmin(axis=1)]
         return Layer(points, carriers, Cloth.over(grid_faces(*z.shape, closed=True), len(points)))
 
@@ -143,9 +142,10 @@ class Tailor:
             blend, layer = panel.blend, garment.layer
             if len(layer.points) == len(self.z):
                 self._thickness[blend.indices] += 0.003
-            self._beneath.append((blend @ layer.points)[blend @ on_trunk()[layer.carriers].astype(np.float32) > 0.5])
+            on_trunk = blend @ region("without_arms")[layer.carriers].astype(np.float32) > 0.5
+            self._beneath.append((blend @ layer.points)[on_trunk])
         return garment
 
     def _envelope(self, bottom: float, top: float | None = None) -> Envelope:
-        top = self.height_of(1.31) if top is None else top
+        top = self.height_of(level("sternal_notch") + 0.02) if top is None else top
         return Envelope.around(np.concatenate(self._beneath), bottom, top, self.figure.axis_x).taut()

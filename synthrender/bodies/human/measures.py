@@ -3,15 +3,14 @@
 import numpy as np
 from scipy.spatial import ConvexHull
 
+from synthrender.bodies.human.anatomy import LOWER_SPOKE, SIDES, patch, region
 from synthrender.scene.rig import Body
 from synthrender.scene.vectors import length
-from synthrender.subjects.human.anatomy import PATCH_LANDMARKS, SIDES, patch
-from synthrender.subjects.human.figure import on_trunk
 
 
-def distances(body: Body) -> dict[str, float]:
+def distances(posed: Body) -> dict[str, float]:
     """All are straight lines between landmarks, but for the two taken with a tape."""
-    points = dict(zip(body.rig.landmarks.names, body.landmarks))
+    points = dict(zip(posed.rig.landmarks.names, posed.landmarks))
 
     def between(a: str, b: str) -> float:
         return float(length(points[a] - points[b]))
@@ -20,12 +19,12 @@ def distances(body: Body) -> dict[str, float]:
         "nipple_to_nipple": between("left_nipple", "right_nipple"),
         "shoulder_breadth": between("left_acromion", "right_acromion"),
         "notch_to_umbilicus": between("sternal_notch", "umbilicus"),
-        "chest_circumference": _chest(body),
+        "chest_circumference": _chest(posed),
     }
     for side in SIDES:
         rings = patch(side)[1]
         # The tape starts at the nipple's base, and follows the skin.
-        tape = body.vertices[rings[3:, PATCH_LANDMARKS["inframammary"][1]]]
+        tape = posed.vertices[rings[3:, LOWER_SPOKE]]
         found |= {
             f"{side}_notch_to_nipple": between("sternal_notch", f"{side}_nipple"),
             f"{side}_nipple_to_fold": float(length(np.diff(tape, axis=0)).sum()),
@@ -35,9 +34,9 @@ def distances(body: Body) -> dict[str, float]:
     return {name: round(100 * value, 2) for name, value in found.items()}
 
 
-def _chest(body: Body) -> float:
+def _chest(posed: Body) -> float:
     """Round the fullest part of the breasts, level with the chest."""
-    upright = body.vertices @ body.turns[body.rig.bone("chest")]
+    upright = posed.vertices @ posed.turns[posed.rig.bone("chest")]
     breasts = upright[np.concatenate([patch(side)[1][4:].ravel() for side in SIDES])]
     level = breasts[breasts[:, 0].argmax(), 2]
-    return float(ConvexHull(upright[on_trunk() & (abs(upright[:, 2] - level) < 0.012), :2]).area)
+    return float(ConvexHull(upright[region("without_arms") & (abs(upright[:, 2] - level) < 0.012), :2]).area)

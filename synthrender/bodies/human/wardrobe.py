@@ -1,4 +1,4 @@
-"""Chooses what she wears, and turns garments into parts on the posed body."""
+"""Has her clothes cut, and turns them into parts on the posed body."""
 
 import zlib
 from dataclasses import replace
@@ -7,50 +7,34 @@ from functools import cache
 import numpy as np
 from scipy.spatial import KDTree
 
-from synthrender.recipe.draw import Draw
-from synthrender.recipe.options import Choice, Option, Share
+from synthrender.bodies.human.anatomy import level, region
+from synthrender.bodies.human.body import Clothes
+from synthrender.bodies.human.chart import unwrap
+from synthrender.bodies.human.cloth import Cloth, carried
+from synthrender.bodies.human.garments import LOWER, UPPER
+from synthrender.bodies.human.tailor import Garment, Tailor
 from synthrender.scene.parts import Mesh, Part, Strands, merge
 from synthrender.scene.rig import Body, Form
 from synthrender.scene.shapes import ball
 from synthrender.scene.vectors import Array, dot, length, unit, vertex_normals
-from synthrender.subjects.human.anatomy import human_rig
-from synthrender.subjects.human.chart import arm_share, unwrap
-from synthrender.subjects.human.cloth import Cloth, carried
-from synthrender.subjects.human.garments import LOWER, UPPER
-from synthrender.subjects.human.tailor import Garment, Tailor
 
-CLOTHES_OPTIONS: list[Option] = [
-    Share("clothed", 0.5, "pictures with an upper garment; the lower body is always dressed"),
-    Choice("garment", list(UPPER), "the upper garment"),
-    Choice("lower_garment", list(LOWER), "the lower garment, where the upper one leaves room for it"),
-]
 SUPPORTING = ("bra", "sports_bra", "swimsuit")
-_WITH_BRIEFS = ("swimsuit", "dress", "gown")
-_DESIGNS = {"train": (0, 400), "val": (400, 500), "test": (500, 600)}
-"""A design's number fixes its cut, fabric and print. No two splits share one."""
 _BUTTON_SPACING = 0.075
 _LEAST_GAP = 0.003
 
 
-def upper_garment(own: Draw) -> str:
-    return own["garment"] if own["clothed"] else own.params.setdefault("garment", "none")
-
-
-def outfit(own: Draw, tailor: Tailor) -> list[Garment]:
-    upper = upper_garment(own)
-    if upper in _WITH_BRIEFS:
-        own.note(lower_garment="briefs")
-    garments = []
-    for option, patterns in (("lower_garment", LOWER), ("garment", UPPER)):
-        if (name := own[option]) in patterns:
-            design = int(own.stream(f"{option} design").integers(*_DESIGNS[own.split]))
-            own.note(**{f"{option}_design": f"{name} {design}"})
-            garments += patterns[name](tailor, np.random.default_rng([zlib.crc32(name.encode()), design]))
-            if option == "lower_garment":
-                tailor.put_on(garments[-1])
-    if upper == "swimsuit":
+def outfit(clothes: Clothes, tailor: Tailor) -> list[Garment]:
+    garments = LOWER[clothes.lower_garment](tailor, _design(clothes.lower_garment, clothes.lower_garment_design))
+    tailor.put_on(garments[-1])
+    if clothes.garment != "none":
+        garments += UPPER[clothes.garment](tailor, _design(clothes.garment, clothes.garment_design))
+    if clothes.garment == "swimsuit":
         garments[0] = replace(garments[0], fabric=garments[1].fabric, seams=[])
     return garments
+
+
+def _design(name: str, number: int) -> np.random.Generator:
+    return np.random.default_rng([zlib.crc32(name.encode()), number])
 
 
 def stand_off(garments: list[Garment], form: Form) -> Array:
@@ -63,17 +47,18 @@ def stand_off(garments: list[Garment], form: Form) -> Array:
     return padding
 
 
-def worn(garment: Garment, form: Form, body: Body) -> list[Part]:
+def worn(garment: Garment, form: Form, posed: Body) -> list[Part]:
     layer, fabric = garment.layer, garment.fabric
-    points = carried(body, form.vertices, layer.points, layer.carriers).astype(np.float32)
+    points = carried(posed, form.vertices, layer.points, layer.carriers).astype(np.float32)
     on_body = len(points) == len(form.vertices)
     if on_body and _armpits()[0] in layer.cloth.blend.indices:
-        _clear_armpits(points, body)
-    flat = form.rig.vertices if on_body else layer.points * [1, 1, 0.2] + [0, 0, 0.9]
+        _clear_armpits(points, posed)
+    # A skirt is squeezed up onto the trunk's part of the chart, clear of the legs'.
+    flat = form.rig.vertices if on_body else layer.points * [1, 1, 0.2] + [0, 0, level("briefs_top") + 0.015]
     meshes, stitches, normals = [], [], np.zeros_like(points)
     for panel in (panel for panel in garment.panels if len(panel.faces)):
         vertices = (panel.blend @ points).astype(np.float32)
-        on_arm = (panel.blend @ arm_share()[layer.carriers])[panel.faces].mean(axis=1) > 0.45
+        on_arm = (panel.blend @ region("arm")[layer.carriers])[panel.faces].mean(axis=1) > 0.45
         uv = unwrap(panel.blend @ flat, panel.faces, on_arm) * [1.2, 1 if on_body else 5] / fabric.repeat
         meshes.append(Mesh(vertices, panel.faces, np.ones(3), fabric.material, uv, role="clothes"))
         normals += panel.blend.T @ vertex_normals(vertices, panel.faces)
@@ -102,13 +87,13 @@ def worn(garment: Garment, form: Form, body: Body) -> list[Part]:
 
 @cache
 def _armpits() -> Array:
-    return np.flatnonzero(length(abs(human_rig().vertices) - [0.07, 0.135, 1.215]) < 0.085)
+    return np.flatnonzero(region("armpits"))
 
 
-def _clear_armpits(points: Array, body: Body) -> None:
+def _clear_armpits(points: Array, posed: Body) -> None:
     """The armpit folds as the arm moves, and would leave cloth that was fitted at rest under the skin."""
     ids = _armpits()
-    skin, normals = body.vertices[ids], body.normals[ids]
+    skin, normals = posed.vertices[ids], posed.normals[ids]
     tree = KDTree(skin)
     for _ in range(3):
         near = tree.query(points[ids], 3)[1]

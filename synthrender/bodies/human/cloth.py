@@ -14,7 +14,9 @@ class Cloth:
     """Each of its points is a blend of the points that it was first laid out with."""
 
     faces: Array
+    """F×3."""
     blend: sparse.csr_array
+    """N×V: from the first points to its own."""
 
     @classmethod
     def over(cls, faces: Array, count: int) -> "Cloth":
@@ -85,7 +87,7 @@ def _renumbered(faces: Array, count: int) -> tuple[Array, Array]:
     return np.flatnonzero(used), (used.cumsum() - 1).take(faces)
 
 
-def carried(body: Body, unposed: Array, points: Array, carriers: Array) -> Array:
+def carried(posed: Body, unposed: Array, points: Array, carriers: Array) -> Array:
     """Move points as the body moved the vertices that carry them. `unposed` are its vertices before."""
     offsets = (points - unposed.take(carriers, 0)).astype(np.float32)
-    return body.vertices.take(carriers, 0) + np.einsum("vab,vb->va", body.vertex_turns.take(carriers, 0), offsets)
+    return posed.vertices.take(carriers, 0) + np.einsum("vab,vb->va", posed.vertex_turns.take(carriers, 0), offsets)

@@ -9,13 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from synthrender.bodies.human.anatomy import BORDER_RING, LOWER_SPOKE, POLE_RING, RING_PLACES, SIDES, SPOKES, patch
+from synthrender.bodies.human.envelope import Envelope
 from synthrender.scene.vectors import Array, Z, cross, dot, heading, length, mix, ramp, unit
-from synthrender.subjects.human.anatomy import BORDER_RING, POLE_RING, RING_PLACES, SIDES, SPOKES, patch
-from synthrender.subjects.human.envelope import Envelope
 
 GRADE_LIMITS = (0.005, -0.01, -0.03)
 """Regnault's grades I, II and III begin where the nipple is this many metres above the fold."""
-_FOLD_SPOKE = 36
 _AROUND = np.arange(SPOKES) / SPOKES * 2 * np.pi
 _SIDEWAYS, _UPWARD = np.cos(_AROUND)[:, None], np.sin(_AROUND)[:, None]
 _STEPS = np.linspace(0, 1, 40)
@@ -29,7 +28,9 @@ class Breast:
     ptosis: float
     """Rounds to the grade."""
     firmness: float
+    """From 0 to 1."""
     projection: float
+    """Round at -1, and pointed at 1."""
     implant: bool
     areola: float
     """Diameter in metres, as is `nipple`."""
@@ -62,7 +63,7 @@ def raise_breast(vertices: Array, breast: Breast, belly: Envelope, lift: float =
 
 def grade(vertices: Array, side: str) -> int:
     tip, rings = patch(side)
-    rise = vertices[tip, 2] - vertices[rings[BORDER_RING, _FOLD_SPOKE], 2]
+    rise = vertices[tip, 2] - vertices[rings[BORDER_RING, LOWER_SPOKE], 2]
     return sum(bool(rise <= limit) for limit in GRADE_LIMITS)
 
 
@@ -71,7 +72,7 @@ def _surface(wall: Array, breast: Breast, height: float, lift: float, belly: Env
     sign = 1 - 2 * SIDES.index(breast.side)
     centre, border = wall[0, 0], wall[-1]
     radius = float(length(border - centre).mean())
-    highest = 0.8 * (centre[2] - border[_FOLD_SPOKE, 2])
+    highest = 0.8 * (centre[2] - border[LOWER_SPOKE, 2])
     rise = np.interp(breast.ptosis, [0, 0.5, 1.5, 2.5, 3], [highest, *GRADE_LIMITS, -0.042])
     rise = mix(rise, highest, lift)
     sag = (highest - rise) / 0.08
@@ -79,7 +80,7 @@ def _surface(wall: Array, breast: Breast, height: float, lift: float, belly: Env
     forward = heading(sign * 17)
     lateral = sign * cross(Z, forward)
     nipple = centre + forward * height
-    nipple[2] = border[_FOLD_SPOKE, 2] + rise
+    nipple[2] = border[LOWER_SPOKE, 2] + rise
     tilt = np.radians(8 - 48 * sag**1.3)
     up = Z * np.cos(tilt) - forward * np.sin(tilt)
     roundness = (

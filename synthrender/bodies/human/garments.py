@@ -1,17 +1,17 @@
-"""Sewing patterns. Each cuts its panels where fields over the body are positive."""
+"""Sewing patterns. Each cuts its panels where fields over the body are positive. Lengths are metres."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from synthrender.recipe.options import pick
+from synthrender.bodies.human.anatomy import human_rig, level, region
+from synthrender.bodies.human.cloth import Cloth
+from synthrender.bodies.human.fabrics import fabric
+from synthrender.bodies.human.tailor import Garment, Layer, Tailor
+from synthrender.geometry.chance import pick
 from synthrender.scene.colors import rgb, vary
 from synthrender.scene.vectors import Array, length, mix, ramp
-from synthrender.subjects.human.anatomy import BRIEFS
-from synthrender.subjects.human.cloth import Cloth
-from synthrender.subjects.human.fabrics import fabric
-from synthrender.subjects.human.tailor import Garment, Layer, Tailor
 
 Rng = np.random.Generator
 
@@ -20,16 +20,18 @@ def _neckline(
     t: Tailor, layer: Layer, drop: float, width: float = 0.068, point: float = 2, back: float = 0.02
 ) -> Array:
     """Outside an opening that falls `drop` below the neck in front. A `point` of 1 makes a V, 2 a scoop, 4 a square."""
-    front = ramp(t.x, 0.01, 0.06)
+    front = t.slope("front_of_neck")
     # Cloth covers the areolae however low the line was drawn.
     covered = layer.points[:, 2] - t.areola_top - 0.02 + 0.1 * ramp(t.wide, 0.05, 0) + (1 - front)
-    fall = (1.35 - t.z).clip(0) / mix(back + 0.015, drop + 0.055, front)
+    fall = (level("neck_base") - t.z).clip(0) / mix(back + 0.015, drop + 0.055, front)
     opening = ((t.wide / width) ** point + fall**point) ** (1 / point) - 1
-    return np.minimum(np.maximum(opening * 0.07, -covered), 1.362 - t.z)
+    return np.minimum(np.maximum(opening * 0.07, -covered), level("neck_base") + 0.012 - t.z)
 
 
-def _armholes(t: Tailor, strap: float, depth: float = 1.175) -> Array:
-    reach = np.hypot((0.19 - t.wide).clip(0) / (0.19 - strap), (1.29 - t.z).clip(0) / (1.29 - depth))
+def _armholes(t: Tailor, strap: float, drop: float = 0.115) -> Array:
+    """Outside openings that leave the cloth up to `strap` from the midline, and fall `drop` below the shoulder."""
+    _, tip, top = human_rig().sites["shoulder_tip"].centre
+    reach = np.hypot((tip - t.wide).clip(0) / (tip - strap), (top - t.z).clip(0) / drop)
     return np.minimum(0.08 * (reach - 1), 0.1 * (0.45 - t.arm))
 
 
@@ -37,12 +39,17 @@ def _sleeves(t: Tailor, reach: float) -> Array:
     return mix(0.1, reach - t.down_arm, ramp(t.arm, 0, 0.3))
 
 
-def _hem(t: Tailor, height: float) -> Array:
-    return t.z - height + t.arm
+def _hem(t: Tailor, rise: float) -> Array:
+    """Above a line `rise` over the pelvis."""
+    return t.z - (level("pelvis") + rise) + t.arm
+
+
+def _side_seam(t: Tailor) -> Array:
+    return t.x - human_rig().sites["waist"].centre[0]
 
 
 def _seams(t: Tailor, sleeved: bool) -> list[Array]:
-    return [t.x - 0.035 - 0.85 * (t.down_arm - 0.2).clip(0) * t.arm, *([t.arm - 0.45] if sleeved else [])]
+    return [_side_seam(t) - 0.85 * (t.down_arm - 0.2).clip(0) * t.arm, *([t.arm - 0.45] if sleeved else [])]
 
 
 def _straps(t: Tailor, layer: Layer, centre: float, width: float, above: Array) -> Cloth:
@@ -81,7 +88,7 @@ def sports_bra(t: Tailor, rng: Rng) -> list[Garment]:
     z = layer.points[:, 2]
     neck = _neckline(t, layer, rng.uniform(0.03, 0.08), back=rng.uniform(0.02, 0.08))
     panel = layer.cloth.within(
-        z - t.underbust + rng.uniform(0.035, 0.06), _armholes(t, rng.uniform(0.098, 0.112), 1.185), neck
+        z - t.underbust + rng.uniform(0.035, 0.06), _armholes(t, rng.uniform(0.098, 0.112), 0.105), neck
     )
     return [Garment(layer, [panel], fabric(rng, "lycra", 0.3), [z - t.underbust + 0.012])]
 
@@ -89,14 +96,14 @@ def sports_bra(t: Tailor, rng: Rng) -> list[Garment]:
 def swimsuit(t: Tailor, rng: Rng) -> list[Garment]:
     layer, cloth = t.upper_layer(rng, 0.003, 1, 0.1), fabric(rng, "lycra", 0.6)
     neck = _neckline(t, layer, rng.uniform(0.06, 0.11), 0.078, rng.uniform(1.5, 3), back=rng.uniform(0.1, 0.25))
-    panel = layer.cloth.within(_hem(t, 0.8), _armholes(t, rng.uniform(0.1, 0.11), 1.18), neck)
+    panel = layer.cloth.within(_hem(t, -0.03), _armholes(t, rng.uniform(0.1, 0.11), 0.11), neck)
     return [Garment(layer, [panel], cloth, _seams(t, False))]
 
 
 def tank_top(t: Tailor, rng: Rng) -> list[Garment]:
     layer = t.upper_layer(rng, rng.uniform(0.004, 0.007), rng.uniform(0.1, 0.6), 0.8)
     neck = _neckline(t, layer, rng.uniform(0.04, 0.1), 0.074, rng.uniform(1.6, 3), back=0.06)
-    panel = layer.cloth.within(_hem(t, rng.uniform(0.83, 0.9)), _armholes(t, rng.uniform(0.1, 0.125)), neck)
+    panel = layer.cloth.within(_hem(t, rng.uniform(0, 0.07)), _armholes(t, rng.uniform(0.1, 0.125)), neck)
     return [Garment(layer, [panel], fabric(rng, pick(rng, ["cotton", "knit"]), 0.35), _seams(t, False))]
 
 
@@ -121,7 +128,7 @@ def t_shirt(t: Tailor, rng: Rng) -> list[Garment]:
             rng.uniform(0.03, 0.35),
             sleeve,
             rng.uniform(0.01, 0.07),
-            rng.uniform(0.81, 0.88),
+            rng.uniform(-0.02, 0.05),
         )
     ]
 
@@ -136,9 +143,9 @@ def blouse(t: Tailor, rng: Rng) -> list[Garment]:
         rng.uniform(0.02, 0.2),
         pick(rng, [0.13, 0.3, 0.42]),
         drop,
-        0.82,
+        -0.01,
     )
-    front = np.where(t.x > 0.06, t.y, np.nan)
+    front = np.where(region("front"), t.y, np.nan)
     return [
         replace(shirt, seams=[*shirt.seams[:2], front - 0.012, front + 0.012], buttons=front),
         _collar(t, shirt, _neckline(t, shirt.layer, drop, point=1.3), 0.03),
@@ -155,7 +162,7 @@ def sweater(t: Tailor, rng: Rng) -> list[Garment]:
             rng.uniform(0.02, 0.2),
             0.43,
             rng.uniform(0, 0.05),
-            rng.uniform(0.8, 0.86),
+            rng.uniform(-0.03, 0.03),
         )
     ]
 
@@ -165,37 +172,39 @@ def dress(t: Tailor, rng: Rng) -> list[Garment]:
         t.upper_layer(rng, 0.004, rng.uniform(0.35, 0.8), 0.6),
         fabric(rng, pick(rng, ["cotton", "satin"]), 0.7),
     )
-    arms = _sleeves(t, rng.uniform(0.06, 0.3)) if rng.random() < 0.5 else _armholes(t, 0.125, 1.185)
+    arms = _sleeves(t, rng.uniform(0.06, 0.3)) if rng.random() < 0.5 else _armholes(t, 0.125, 0.105)
     bodice = layer.cloth.within(
-        _hem(t, 0.97), arms, _neckline(t, layer, rng.uniform(0.03, 0.1), 0.08, rng.uniform(1.1, 4))
+        _hem(t, 0.14), arms, _neckline(t, layer, rng.uniform(0.03, 0.1), 0.08, rng.uniform(1.1, 4))
     )
     top = t.put_on(Garment(layer, [bodice], cloth, [*_seams(t, False), t.wide - 0.075 + t.arm]))
-    skirt = t.skirt_layer(rng, 1.0, rng.uniform(0.35, 0.55), 0.002, rng.uniform(0, 0.08))
+    bottom = level("knee") + rng.uniform(-0.1, 0.1)
+    skirt = t.skirt_layer(rng, level("waist") - 0.02, bottom, 0.002, rng.uniform(0, 0.08))
     return [top, Garment(skirt, [skirt.cloth], cloth)]
 
 
 def gown(t: Tailor, rng: Rng) -> list[Garment]:
     """A patient's gown."""
-    top = _shirt(t, rng, "cotton", rng.uniform(0.011, 0.016), 0, rng.uniform(0.14, 0.2), 0.015, 0.86)
+    top = _shirt(t, rng, "cotton", rng.uniform(0.011, 0.016), 0, rng.uniform(0.14, 0.2), 0.015, 0.03)
     cloth = fabric(rng, "cotton", 0.7, vary(rng, rgb(pick(rng, ["#a9c4d8", "#a5c8b8", "#d5d8de", "#d8b8c0"]))))
     top = t.put_on(replace(top, fabric=replace(cloth, repeat=0.05), seams=top.seams[:3]))
-    skirt = t.skirt_layer(rng, 0.89, 0.42, 0.001, 0.02)
+    skirt = t.skirt_layer(rng, level("briefs_top") + 0.005, level("knee") - 0.03, 0.001, 0.02)
     return [top, Garment(skirt, [skirt.cloth], top.fabric)]
 
 
 def jacket(t: Tailor, rng: Rng) -> list[Garment]:
-    inner = t.put_on(_shirt(t, rng, "cotton", 0.004, 0.4, 0.05, rng.uniform(0.015, 0.07), 0.86))
+    inner = t.put_on(_shirt(t, rng, "cotton", 0.004, 0.4, 0.05, rng.uniform(0.015, 0.07), 0.03))
     layer = t.upper_layer(rng, rng.uniform(0.009, 0.013), 0.05, 0.7)
-    gape = rng.uniform(0.002, 0.05) + 0.05 * ramp(t.z, rng.uniform(1, 1.15), 1.33)
-    front = np.minimum(abs(layer.points[:, 1]) - gape + 0.2 * ramp(t.x, 0.04, 0), _neckline(t, layer, 0))
-    hem = rng.uniform(0.79, 0.88)
+    gap, parting = rng.uniform(0.002, 0.05), level("waist") + rng.uniform(-0.02, 0.13)
+    gape = gap + 0.05 * ramp(t.z, parting, level("neck_base") - 0.02)
+    front = np.minimum(abs(layer.points[:, 1]) - gape + 0.2 * t.slope("back"), _neckline(t, layer, 0))
+    hem = rng.uniform(-0.04, 0.05)
     weave = pick(rng, ["denim", "leather", "cotton", "cotton"])
     panel = layer.cloth.within(_hem(t, hem), _sleeves(t, 0.43), front)
     seams = [*_seams(t, True), _sleeves(t, 0.39), _hem(t, hem + 0.035), t.wide - 0.095 + t.arm]
     outer = Garment(
         layer, [panel], fabric(rng, weave, 0.25 * (weave == "cotton")), seams, np.where(t.y > 0, front - 0.012, np.nan)
     )
-    return [inner, outer, _collar(t, outer, front, 0.004 + 0.04 * ramp(t.z, 1.08, 1.27))]
+    return [inner, outer, _collar(t, outer, front, 0.004 + 0.04 * t.slope("upper_chest"))]
 
 
 def _collar(t: Tailor, under: Garment, edge: Array, width: Array | float) -> Garment:
@@ -203,40 +212,46 @@ def _collar(t: Tailor, under: Garment, edge: Array, width: Array | float) -> Gar
     points = under.layer.points
     lift = points - t.figure.wall.vertices
     layer = replace(under.layer, points=points + 0.005 * lift / (length(lift)[:, None] + 1e-9))
-    return Garment(layer, [layer.cloth.within(t.z - 1.1, 0.3 - t.arm, edge, width - edge)], under.fabric)
+    on_chest = t.z - (level("xiphoid") - 0.015)
+    return Garment(layer, [layer.cloth.within(on_chest, 0.3 - t.arm, edge, width - edge)], under.fabric)
 
 
-def _legwear(t: Tailor, rng: Rng, weave: str, ease: float, waist: float, cuff: float) -> list[Garment]:
-    layer = t.lower_layer(rng, ease)
+def _legwear(t: Tailor, rng: Rng, weave: str, ease: float, rise: float, cuff: float) -> list[Garment]:
+    """From `rise` above the top of the briefs, down to the height `cuff`."""
+    layer, top, hem = t.lower_layer(rng, ease), level("briefs_top"), level("briefs_hem")
+    waist = top + rise
     # The rig has no skin between these heights, so nothing can be cut shorter.
-    panel = layer.cloth.within(max(waist, BRIEFS[1] + 0.008) - t.z, t.z - min(cuff, BRIEFS[0] - 0.008))
-    seams = [t.z - waist + 0.025, t.x - 0.035, *([np.where(t.z > 0.78, t.y, np.nan)] if ease > 0.002 else [])]
+    panel = layer.cloth.within(max(waist, top + 0.008) - t.z, t.z - min(cuff, hem - 0.008))
+    fly = np.where(t.z > level("crotch"), t.y, np.nan)
+    seams = [t.z - waist + 0.025, _side_seam(t), *([fly] if ease > 0.002 else [])]
     return [Garment(layer, [panel], fabric(rng, weave, 0.15 * (weave != "denim")), seams)]
 
 
 def briefs(t: Tailor, rng: Rng) -> list[Garment]:
-    return _legwear(t, rng, "cotton", 0.001, rng.uniform(0.89, 0.92), 0.68)
+    return _legwear(t, rng, "cotton", 0.001, rng.uniform(0.005, 0.035), level("briefs_hem") - 0.01)
 
 
 def leggings(t: Tailor, rng: Rng) -> list[Garment]:
-    return _legwear(t, rng, "lycra", 0.0005, rng.uniform(0.9, 0.95), 0.12)
+    return _legwear(t, rng, "lycra", 0.0005, rng.uniform(0.015, 0.065), level("ankle") + 0.05)
 
 
 def jeans(t: Tailor, rng: Rng) -> list[Garment]:
-    return _legwear(t, rng, "denim", 0.006, rng.uniform(0.895, 0.93), 0.08)
+    return _legwear(t, rng, "denim", 0.006, rng.uniform(0.01, 0.045), level("ankle") + 0.01)
 
 
 def trousers(t: Tailor, rng: Rng) -> list[Garment]:
-    return _legwear(t, rng, "cotton", 0.014, rng.uniform(0.9, 0.95), 0.07)
+    return _legwear(t, rng, "cotton", 0.014, rng.uniform(0.015, 0.065), level("ankle"))
 
 
 def shorts(t: Tailor, rng: Rng) -> list[Garment]:
-    return _legwear(t, rng, pick(rng, ["denim", "cotton"]), 0.008, rng.uniform(0.895, 0.93), rng.uniform(0.52, 0.64))
+    weave = pick(rng, ["denim", "cotton"])
+    return _legwear(t, rng, weave, 0.008, rng.uniform(0.01, 0.045), level("knee") + rng.uniform(0.07, 0.19))
 
 
 def skirt(t: Tailor, rng: Rng) -> list[Garment]:
-    under = t.put_on(_legwear(t, rng, "cotton", 0.001, 0.89, 0.68)[0])
-    layer = t.skirt_layer(rng, rng.uniform(0.915, 0.945), rng.uniform(0.3, 0.52), 0.002, rng.uniform(0, 0.06))
+    under = t.put_on(_legwear(t, rng, "cotton", 0.001, 0.005, level("briefs_hem") - 0.01)[0])
+    top, bottom = level("briefs_top") + rng.uniform(0.03, 0.06), level("knee") + rng.uniform(-0.15, 0.07)
+    layer = t.skirt_layer(rng, top, bottom, 0.002, rng.uniform(0, 0.06))
     return [under, Garment(layer, [layer.cloth], fabric(rng, pick(rng, ["cotton", "denim", "satin"]), 0.4))]
 
 

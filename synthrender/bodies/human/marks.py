@@ -5,22 +5,17 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw, ImageFilter
 
-from synthrender.recipe.draw import Draw
-from synthrender.recipe.options import Option, Range, Share, pick
+from synthrender.bodies.human.anatomy import LATERAL_SPOKE, MEDIAL_SPOKE, SIDES, human_rig, level, patch
+from synthrender.bodies.human.body import HumanBody
+from synthrender.bodies.human.chart import CORNER, EXTENT, on_trunk_chart
+from synthrender.bodies.human.incisions import MARKINGS, midline, scars
+from synthrender.geometry.chance import pick
 from synthrender.scene.colors import to_bytes
 from synthrender.scene.noise import tiling_noise
 from synthrender.scene.vectors import Array, mix
-from synthrender.subjects.human.anatomy import AREOLA_RING, BORDER_RING, SIDES, human_rig, patch
-from synthrender.subjects.human.chart import CORNER, EXTENT, on_trunk_chart
 
 PLAIN = 0.86
 """The sRGB value of unmarked skin. It leaves room for marks that are paler."""
-MARK_OPTIONS: list[Option] = [
-    Range("moles", (0, 90), "how many she has", limits=(0, 1000), whole=True, skew=2, individual=True),
-    Share("freckles", 0.25, "women with freckles", individual=True),
-    Share("tan_lines", 0.2, "women with tan lines", individual=True),
-    Share("marker_lines", 0.15, "pictures with a surgeon's markings"),
-]
 
 
 @lru_cache(maxsize=4)
@@ -53,26 +48,25 @@ class _Sheet:
             self.pen.line(run.ravel().tolist(), ink, max(1, round(wide)), joint="curve")
 
 
-def skin_marks(own: Draw, tone: float, surgeries: dict[str, str]) -> Array:
+def skin_marks(body: HumanBody) -> Array:
     """A picture on the body's chart, which multiplies the skin's colour."""
-    rng, rig = own.traits("marks"), human_rig()
-    width = 768 if max(own.size) <= 384 else 2048
+    rng, rig, tone = body.seed.stream("marks"), human_rig(), body.skin.skin_tone
+    width = 2048 if body.detail.pores else 768
     sheet = _Sheet(_mottle(width, int(rng.integers(3))).copy())
     breasts = {side: on_trunk_chart(rig.vertices[patch(side)[1]]) for side in SIDES}
-    if own["tan_lines"]:
-        sheet = _Sheet(_tanned(own.traits("tan"), sheet, breasts, tone))
-    count = own["moles"]
+    if body.skin.tan_lines:
+        sheet = _Sheet(_tanned(body.seed.stream("tan"), sheet, breasts, tone))
+    count = body.skin.moles
     sheet.dots(
         CORNER + EXTENT * rng.random((count, 2)),
         0.0005 + rng.gamma(2, 0.0005, count),
         (105, 72, 62),
         rng.uniform(0.4, 0.95, count),
     )
-    if own["freckles"]:
+    if body.skin.freckles:
         # Where the sun falls: the chest, the shoulders and the cheeks.
-        places = np.vstack(
-            [rng.normal((0, 1.36), (0.3, 0.07), (2200, 2)), rng.normal((0, 1.52), (0.06, 0.012), (200, 2))]
-        )
+        shoulders = rng.normal((0, level("neck_base") + 0.01), (0.3, 0.07), (2200, 2))
+        places = np.vstack([shoulders, rng.normal((0, level("cheek") + 0.07), (0.06, 0.012), (200, 2))])
         sheet.dots(
             places, rng.uniform(0.0005, 0.0014, 2400), (170, 125, 95), rng.uniform(0.1, 0.7, 2400) * (1 - 0.6 * tone)
         )
@@ -83,38 +77,18 @@ def skin_marks(own: Draw, tone: float, surgeries: dict[str, str]) -> Array:
         )
     )
     for side, rings in breasts.items():
-        for path in _scars(rng, rings, surgeries[side]):
+        for path in scars(rng, rings, body.shape.surgeries[side]):
             sheet.line(path + rng.normal(0, 0.0003, path.shape), rng.uniform(0.0015, 0.003), scar, 0.9)
-    if own["marker_lines"]:
-        _mark_up(own.stream("marker"), sheet, breasts)
+    if body.skin.marker_lines:
+        _mark_up(body.clip_seed.stream("marker"), sheet, breasts)
     return np.asarray(sheet.picture)
-
-
-def _scars(rng: np.random.Generator, rings: Array, surgery: str) -> list[Array]:
-    round_areola = np.vstack([rings[AREOLA_RING + 1], rings[AREOLA_RING + 1, :1]])
-    across = [rings[AREOLA_RING + 1 :, 2], rings[AREOLA_RING + 1 : -2, 26]]
-    return {
-        "none": [],
-        "implants": [pick(rng, [rings[BORDER_RING - 1, 34:41], round_areola[26:47]])],
-        "reduction": [round_areola, rings[AREOLA_RING + 1 :, 36], rings[BORDER_RING, 27:47]],
-        "mastectomy": across,
-        "reconstruction": [*across, round_areola],
-    }[surgery]
 
 
 def _mark_up(rng: np.random.Generator, sheet: _Sheet, breasts: dict[str, Array]) -> None:
     ink, dashed = pick(rng, [(70, 40, 130), (30, 30, 40), (35, 70, 160)]), rng.random() < 0.35
-    paths = [np.linspace((0, 1.32), (0, rng.uniform(0.98, 1.1)), 24)]
-    wanted = rng.random(4) < [0.85, 0.6, 0.35, 0.35]
-    for rings in breasts.values():
-        meridian = np.linspace((rings[0, 0, 0], 1.31), rings[AREOLA_RING + 2, 12], 14)
-        lines = [
-            rings[BORDER_RING, 25:],
-            meridian,
-            rings[BORDER_RING, 2:23],
-            np.vstack([rings[:12:-1, 31], rings[12, 31::-1], rings[12, :40:-1], rings[13:, 41]]),
-        ]
-        paths += [line for line, chosen in zip(lines, wanted) if chosen]
+    paths = [midline(rng)]
+    wanted = [marking for marking, share in MARKINGS.items() if rng.random() < share]
+    paths += [marking(rings) for rings in breasts.values() for marking in wanted]
     for path in paths:
         sheet.line(path + rng.normal(0, 0.0003, path.shape), 0.002, ink, 0.9, dashed)
 
@@ -124,15 +98,14 @@ def _tanned(rng: np.random.Generator, sheet: _Sheet, breasts: dict[str, Array], 
     tan = 255 - np.array([15, 26, 34]) * rng.uniform(0.5, 1.3) * (1 - 0.6 * tone)
     sun, white = _Sheet(Image.new("RGB", sheet.picture.size, tuple(tan.astype(int)))), (255, 255, 255)
     vest = rng.random() < 0.35
-    sun.line(
-        np.array([(-0.4, 1.0), (0.4, 1.0)]) if vest else np.array([(-0.4, 1.115), (0.4, 1.115)]),
-        0.44 if vest else 0.025,
-        white,
-        1,
-    )
+    band, width = (level("waist") - 0.02, 0.44) if vest else (level("xiphoid"), 0.025)
+    sun.line(np.array([(-0.4, band), (0.4, band)]), width, white, 1)
+    # A strap climbs from the cup, crosses the shoulder, and runs down the back.
+    notch = level("sternal_notch")
+    strap = np.column_stack([[1, 1.3, 2.1, 2.9, 3.4], notch + np.array([-0.09, 0.01, 0.065, 0.02, -0.17])])
     for rings in breasts.values():
         u = rings[0, 0, 0]
-        sun.pen.polygon(sun.pixels(np.vstack([rings[-3, 21:], rings[-3, :3], [(u, 1.24)]])).ravel().tolist(), white)
-        strap = np.array([(u, 1.2), (1.3 * u, 1.3), (2.1 * u, 1.355), (2.9 * u, 1.31), (3.4 * u, 1.12)])
-        sun.line(strap, 0.04 if vest else 0.014, white, 1)
+        cup = np.vstack([rings[-3, MEDIAL_SPOKE - 3 :], rings[-3, : LATERAL_SPOKE + 3], [(u, notch - 0.05)]])
+        sun.pen.polygon(sun.pixels(cup).ravel().tolist(), white)
+        sun.line(strap * [u, 1], 0.04 if vest else 0.014, white, 1)
     return ImageChops.multiply(sheet.picture, sun.picture.filter(ImageFilter.BoxBlur(float(0.003 * sun.scale))))

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from scipy import ndimage
 
+from synthrender.bodies.human.anatomy import azimuth
 from synthrender.scene.vectors import Array
-from synthrender.subjects.human.anatomy import azimuth
 
 COLUMNS, ROW_HEIGHT = 72, 0.008
 ANGLES = (np.arange(COLUMNS) + 0.5) / COLUMNS * 2 * np.pi - np.pi
@@ -17,9 +17,11 @@ _FACING = np.cos(ANGLES[:, None] - ANGLES)
 @dataclass(frozen=True, eq=False)
 class Envelope:
     radii: Array
-    """Rows from the bottom up, by columns round the trunk."""
+    """Metres: rows from the bottom up, by columns round the trunk."""
     bottom: float
+    """The height of the lowest row, in metres."""
     axis_x: float
+    """Metres forward to the vertical line that the radii start from."""
 
     @classmethod
     def around(cls, points: Array, bottom: float, top: float, axis_x: float) -> "Envelope":

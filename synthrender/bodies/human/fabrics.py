@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from synthrender.recipe.options import pick
+from synthrender.geometry.chance import pick
 from synthrender.scene.colors import dye, rgb, to_bytes, to_srgb, vary
 from synthrender.scene.noise import tiling_noise
 from synthrender.scene.parts import Material
@@ -21,6 +21,7 @@ class Fabric:
     repeat: float
     """In metres."""
     trim: Array
+    """Linear RGB of hems and seams."""
 
 
 def _print(rng: np.random.Generator, name: str) -> list[Array]:

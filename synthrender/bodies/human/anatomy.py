@@ -10,13 +10,10 @@ from synthrender.scene.vectors import Array
 
 SIDES = ("left", "right")
 ARM = ("deltoid", "shoulder", "elbow", "wrist", "fingers", "fingertips")
-TRUNK_AXIS_X = 0.045
-"""The unshaped trunk stands round a vertical line this far forward."""
-BRIEFS = (0.69, 0.885)
-"""Between these heights the unshaped rig has cloth and no skin."""
 
 SPOKES = 48
 """Each breast is a patch of rings round the nipple. Spoke 0 points to the side, and they go round over the top."""
+LATERAL_SPOKE, UPPER_SPOKE, MEDIAL_SPOKE, LOWER_SPOKE = range(0, SPOKES, SPOKES // 4)
 NIPPLE_RING, AREOLA_RING, POLE_RING, BORDER_RING = 2, 7, 11, 23
 RING_PLACES = np.interp(np.arange(BORDER_RING + 1), [0, 3, 8, POLE_RING, BORDER_RING], [0.03, 0.1, 0.33, 0.5, 1])
 """Where each ring lies on the bare chest wall, from the centre (0) to the border (1)."""
@@ -57,10 +54,11 @@ LANDMARKS = LandmarkSet.from_chains(
     ],
     kind="human",
 )
+_COMPASS = UPPER_SPOKE, LATERAL_SPOKE, LOWER_SPOKE, MEDIAL_SPOKE
 PATCH_LANDMARKS = {
-    **{name: (AREOLA_RING, spoke) for name, spoke in zip(_AREOLA, (12, 0, 36, 24))},
-    **{name: (POLE_RING, spoke) for name, spoke in zip(_POLES, (12, 0, 36, 24))},
-    **{name: (BORDER_RING, (12 - 6 * place) % SPOKES) for place, name in enumerate(_BORDER)},
+    **{name: (AREOLA_RING, spoke) for name, spoke in zip(_AREOLA, _COMPASS)},
+    **{name: (POLE_RING, spoke) for name, spoke in zip(_POLES, _COMPASS)},
+    **{name: (BORDER_RING, (UPPER_SPOKE - 6 * place) % SPOKES) for place, name in enumerate(_BORDER)},
 }
 """The ring and spoke of the vertex that each one is."""
 
@@ -70,12 +68,21 @@ def human_rig() -> Rig:
     return Rig.load(ASSETS / "human.npz", LANDMARKS)
 
 
+def region(name: str) -> Array:
+    return human_rig().regions[name]
+
+
+def level(site: str) -> float:
+    """Its height in metres, on the unshaped rig."""
+    return human_rig().sites[site].centre[2]
+
+
 def patch(side: str) -> tuple[int, Array]:
     """The vertex at the nipple's tip, and the rings × spokes of vertices around it."""
     tip = int(human_rig().fields["patch_starts"][SIDES.index(side)])
     return tip, tip + 1 + np.arange((BORDER_RING + 1) * SPOKES).reshape(-1, SPOKES)
 
 
-def azimuth(points: Array, axis_x: float = TRUNK_AXIS_X) -> Array:
-    """Radians round the trunk: 0 in front, positive on her left."""
+def azimuth(points: Array, axis_x: float) -> Array:
+    """Radians round a vertical line `axis_x` forward: 0 in front, positive on her left."""
     return np.arctan2(points[..., 1], points[..., 0] - axis_x)

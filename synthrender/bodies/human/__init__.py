@@ -1,0 +1,1 @@
+"""Builds adult women: shape, skin, hair, clothes and pose."""

@@ -1,1 +1,0 @@
-"""Adult women's torsos: shape, skin, hair, clothes and poses."""
