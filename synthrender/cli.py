@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that help comes at once."""
 
+import io
 import os
 import sys
 import warnings
@@ -80,10 +81,12 @@ def info(folder: Path) -> None:
 
 @commands.command()
 @click.argument("folder", metavar="DIR", type=PATH)
-@click.option("-o", "--output", type=PATH, default="sheet.png", help="A .png or .jpg sheet, or a .gif or .webp clip.")
+@click.option(
+    "-o", "--output", type=PATH, default="sheet.png", help="A .png or .jpg sheet, or a .gif, .webp or .mp4 clip."
+)
 @click.option("-n", "--count", type=click.IntRange(1, 10_000), help="Samples to show.  [default: 24, or the clip]")
 @click.option("--start", type=click.IntRange(0), default=0, help="The first sample to show.")
-@click.option("--tile", type=click.IntRange(16, 4096), default=256, help="Each picture's size in pixels.")
+@click.option("--tile", "side", type=click.IntRange(16, 4096), default=256, help="Each picture's size in pixels.")
 @click.option("--labels/--no-labels", default=True)
 def preview(folder: Path, output: Path, **arguments: Any) -> None:
     """Draw a contact sheet: left landmarks orange, right ones blue, hidden ones hollow."""
@@ -139,6 +142,18 @@ def blend(folder: Path, index: int, output: Path, recipe: str | None) -> None:
 
 
 @commands.command()
+@click.argument("folder", metavar="DIR", type=PATH)
+@click.argument("indices", metavar="[INDEX]...", nargs=-1, type=int)
+@click.option("-o", "--output", type=PATH, default="bodies.json")
+def bodies(folder: Path, indices: tuple[int, ...], output: Path) -> None:
+    """Write the bodies of all samples, or of some, as JSON for `--set bodies=FILE`."""
+    from synthrender.dataset.body_list import write_bodies
+    from synthrender.dataset.reader import open_dataset
+
+    click.echo(f"{output}: {write_bodies(open_dataset(folder), indices, output)} bodies")
+
+
+@commands.command()
 def doctor() -> None:
     """Show Blender's version, devices and engines, and what is missing."""
     from synthrender.jobs.hardware import doctor
@@ -154,6 +169,9 @@ for command in detector_commands.COMMANDS:
 
 
 def _run(arguments: Sequence[str] | None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # On Windows, redirected output is in a code page that may lack a path's letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     stopper = Stopper()
     notes: list[str] = []

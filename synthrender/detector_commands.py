@@ -9,7 +9,7 @@ import click
 from synthrender import limits
 from synthrender.errors import SynthrenderError
 
-LIBRARIES = ("av", "huggingface_hub", "matplotlib", "onnxruntime", "onnxscript", "torch", "torchvision", "transformers")
+LIBRARIES = ("huggingface_hub", "matplotlib", "onnxruntime", "onnxscript", "torch", "torchvision", "transformers")
 _PATH = click.Path(path_type=Path, readable=False)
 _device = click.option("--device", default="auto", metavar="|".join(limits.DEVICES))
 _images = click.option("--images", type=_PATH, metavar="DIR", help="The photos, if not near their annotations.")

@@ -1,5 +1,7 @@
 """The parts that recipes are made of."""
 
+from synthrender.bodies.building import build
+from synthrender.bodies.files import body_from_json, read_bodies
 from synthrender.recipe.draw import Draw
 from synthrender.recipe.options import Choice, Fixed, Range, Share, pick
 from synthrender.recipe.recipe import Split, recipe
@@ -46,7 +48,9 @@ __all__ = [
     "Strands",
     "Subject",
     "ball",
+    "body_from_json",
     "box",
+    "build",
     "dog",
     "dog_pack",
     "film",
@@ -57,6 +61,7 @@ __all__ = [
     "photographer",
     "pick",
     "place",
+    "read_bodies",
     "recipe",
     "rgb",
     "room",

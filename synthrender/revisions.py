@@ -10,6 +10,8 @@ REVISIONS = {
     "places": 1,
     "places in clips": 2,
     "rooms": 2,
+    "skies from HDRIs": 2,
+    "grounds and backdrops from photos": 1,
 }
 ALWAYS_USED = ("pictures", "labels")
 FIRST_REVISION = 1

@@ -4,12 +4,15 @@ After raising a revision, run `python tests/golden_samples.py` under both Blende
 """
 
 import json
+import tempfile
+from contextlib import closing
 from dataclasses import asdict, replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 import synthrender
 from synthrender import kit
@@ -27,6 +30,8 @@ from synthrender.scene.rig import LandmarkSet
 from synthrender.surroundings.skies import INDOOR_HDRIS, OUTDOOR_HDRIS
 
 FOLDER = Path(__file__).parent / "golden"
+RENDERED = ("pictures", "skies from HDRIs")
+"""Blenders differ, so each has its own pins of these."""
 RECIPE = kit.recipe(size=32)(lambda draw: None)
 OUTLINE = np.random.default_rng(0).uniform((-0.4, -0.15, 0), (0.4, 0.15, 0.6), (60, 3))
 
@@ -147,12 +152,34 @@ def labels():
     return [*whole, *(moments(found[name].reshape(32 * 32, -1)) for name in ("mask", "depth", "normal"))]
 
 
+def thumbnails(scene, count):
+    with closing(synthrender.stream(kit.recipe(size=32)(scene), engine="cycles", device="cpu", workers=1)) as stream:
+        return [
+            (next(stream).image.reshape(8, 4, 8, 4, 3).mean(axis=(1, 3)) / 255).ravel().tolist() for _ in range(count)
+        ]
+
+
 def pictures():
-    """Blenders differ, so each has its own pin."""
-    stream = synthrender.stream(kit.recipe(size=32)(still_life), engine="cycles", device="cpu", workers=1)
-    images = [next(stream).image.reshape(8, 4, 8, 4, 3).mean(axis=(1, 3)) / 255 for _ in range(3)]
-    stream.close()
-    return [*(image.ravel().tolist() for image in images), *(asdict(quality) for quality in QUALITIES.values())]
+    return [*thumbnails(still_life, 3), *(asdict(quality) for quality in QUALITIES.values())]
+
+
+def hdris():
+    """A grey sky with a sun of one pixel, written as flat Radiance RGBE."""
+    pixels = np.tile(np.array([128, 128, 160, 128], np.uint8), (256, 512, 1))
+    pixels[70, 200, 3] = 146
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "a.hdr").write_bytes(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 256 +X 512\n" + pixels.tobytes())
+        return thumbnails(lambda each: replace(still_life(each), sky=kit.sky(each, hdris=folder)[0]), 1)
+
+
+def photos():
+    with tempfile.TemporaryDirectory() as folder:
+        Image.fromarray(np.random.default_rng(0).integers(256, size=(9, 12, 3), dtype=np.uint8)).save(
+            Path(folder, "a.png")
+        )
+        camera = kit.Camera.framing(OUTLINE, 30, 20)
+        backdrop = kit.place(draw(0), camera, OUTLINE, backdrops=folder).backdrop
+        return [of_parts([kit.ground(draw(0), grounds=folder)]), moments(backdrop.photo / 255)]
 
 
 MAKERS = {
@@ -165,6 +192,8 @@ MAKERS = {
     "places": places,
     "places in clips": partial(places, 500, 30, frames=100, fps=5),
     "rooms": rooms,
+    "skies from HDRIs": hdris,
+    "grounds and backdrops from photos": photos,
 }
 
 
@@ -173,8 +202,8 @@ def made(generator):
 
 
 def pin(generator):
-    blender = f"-blender{version('bpy')[0]}" if generator == "pictures" else ""
-    return FOLDER / f"{generator.replace(chr(39), '').replace(' ', '_')}-{REVISIONS[generator]}{blender}.json"
+    blender = f"-blender{version('bpy')[0]}" if generator in RENDERED else ""
+    return FOLDER / f"{generator.replace(chr(39), '').replace(' ', '_').lower()}-{REVISIONS[generator]}{blender}.json"
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Reading, checking, describing and exporting a dataset."""
 
+import io
 import multiprocessing
 import os
 import pickle
@@ -7,11 +8,12 @@ import shutil
 import subprocess
 import sys
 
+import av
 import h5py
 import numpy as np
 import psutil
 import pytest
-from helpers import assert_refused, assert_same_samples, contents, run
+from helpers import ROOT, assert_refused, assert_same_samples, contents, run
 from PIL import Image
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
@@ -145,6 +147,11 @@ def test_preview_writes_a_clip_as_an_animation(tmp_path):
     assert [(sample.clip, sample.frame) for sample in clips] == [(0, 0), (0, 1), (0, 2), (0, 3), (1, 0)]
     assert run("preview", tmp_path / "set", "-o", tmp_path / "clip.gif").returncode == 0
     assert Image.open(tmp_path / "clip.gif").n_frames == 4
+    assert run("preview", tmp_path / "set", "-o", tmp_path / "clip.MP4", "--no-labels", "--tile", 32).returncode == 0
+    with av.open(tmp_path / "clip.MP4") as video:
+        frames = list(video.decode(video=0))
+    assert [frame.time for frame in frames] == pytest.approx([0, 0.04, 0.08, 0.12])
+    assert abs(frames[3].to_ndarray(format="rgb24") - clips[3].image.astype(int)).mean() < 8
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
@@ -181,3 +188,23 @@ def test_an_export_overwrites_only_when_told_to(dogs, tmp_path):
     (tmp_path / "annotations.json").unlink()
     assert run("export", dogs, "-o", tmp_path, "--overwrite").returncode == 0
     assert (tmp_path / "notes.txt").read_text() == "mine" and len(COCO(tmp_path / "annotations.json").imgs) == 10
+
+
+def test_a_loader_collates_samples_by_itself(dogs):
+    torch = pytest.importorskip("torch")
+    dataset = synthrender.open(dogs)
+    first, last = torch.utils.data.DataLoader(dataset, batch_size=8, num_workers=1)
+    assert first["image"].shape == (8, 48, 48, 3) and first.landmarks.shape == (8, 1, 25, 2)
+    assert last.index.tolist() == [8, 9] and torch.equal(last.mask[1], torch.tensor(dataset[9].mask))
+    assert last.params[1] == dataset[9].params and last.bodies[1] == dataset[9].bodies
+    old = synthrender.open(ROOT / "tests/data/format1")
+    assert next(iter(torch.utils.data.DataLoader(old, batch_size=3))).params[2] == old[2].params
+
+
+def test_a_notebook_shows_a_sample_and_a_dataset(dogs, tmp_path):
+    dataset = synthrender.open(shutil.copytree(dogs, tmp_path / "<b>"))
+    assert dataset.joint_names[0] == "chest" and len(dataset.joint_names) == dataset[0].joints_3d.shape[1]
+    shown = np.asarray(Image.open(io.BytesIO(pickle.loads(pickle.dumps(dataset[0]))._repr_png_())))
+    assert shown.shape == (256, 256, 3) and (shown == (0xFF, 0x8C, 0x1A)).all(axis=2).any()
+    page = dataset._repr_html_()
+    assert "10 sydog samples" in page and "&lt;b&gt;" in page and "<b>" not in page and "data:image/jpeg" in page

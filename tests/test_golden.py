@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from golden_samples import made, pin
+from golden_samples import RENDERED, made, pin
 
 from synthrender.revisions import REVISIONS
 
@@ -17,6 +17,6 @@ def leaves(value):
 @pytest.mark.parametrize("generator", REVISIONS)
 def test_a_generator_makes_its_golden_samples(generator):
     advice = f"if this change is meant, raise the revision of {generator!r} and run tests/golden_samples.py"
-    tolerance = 4e-3 if generator == "pictures" else 2e-4
+    tolerance = 4e-3 if generator in RENDERED else 2e-4
     for now, then in zip(made(generator), json.loads(pin(generator).read_text()), strict=True):
         assert leaves(now) == pytest.approx(leaves(then), abs=tolerance), advice

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 
+import av
 import numpy as np
 import pillow_heif
 import pytest
@@ -12,11 +13,10 @@ from helpers import assert_refused, run
 from PIL import Image
 from toys import creature
 
-av = pytest.importorskip("av")
 pytest.importorskip("torch")
 
-from synthrender import SynthrenderError  # noqa: E402
-from synthrender.train import Tracker, export_onnx, predict  # noqa: E402
+from synthrender import SynthrenderError
+from synthrender.train import Tracker, export_onnx, predict
 
 
 @pytest.fixture(scope="module")

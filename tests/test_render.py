@@ -23,7 +23,9 @@ def test_a_shard_is_as_documented_and_plain_h5py_reads_it(dogs):
         "manifest.json",
     ]
     with h5py.File(dogs / "000000004-000000007.h5") as shard:
-        assert {name: (data.shape[1:], data.dtype.name) for name, data in shard.items() if name != "params"} == {
+        assert {
+            name: (data.shape[1:], data.dtype.name) for name, data in shard.items() if name not in ("params", "bodies")
+        } == {
             **dict.fromkeys(["index", "clip", "frame", "view"], ((), "int64")),
             "images": ((48, 48, 3), "uint8"),
             "landmarks": ((1, 25, 2), "float32"),

@@ -3,7 +3,6 @@
 import struct
 import subprocess
 import sys
-from importlib.metadata import version
 
 import imagecodecs
 import numpy as np
@@ -55,9 +54,7 @@ def test_the_ground_gets_all_the_light(tmp_path, engine):
         dog = kit.dog(draw).moved((0, 0, -5))
         return kit.Scene([dog], camera, skies[draw.index], props=[ground], film=kit.Film(metering=0))
 
-    # Blender 4.5 holds every texture of Eevee's in half floats.
-    count = 2 if engine == "eevee" and version("bpy").startswith("4") else 3
-    for sample in synthrender.render(floor, tmp_path / "set", count=count, engine=engine, workers=1):
+    for sample in synthrender.render(floor, tmp_path / "set", count=3, engine=engine, workers=1):
         assert to_linear(sample.image / 255).mean() == pytest.approx(0.5, rel=0.1), sample.index
 
 

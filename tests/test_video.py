@@ -2,17 +2,16 @@
 
 from fractions import Fraction
 
+import av
 import numpy as np
 import pytest
 import tifffile
 from PIL import Image, ImageOps
 from test_photo_formats import COLOR_RAMP, QUARTERS, RAMP
 
-av = pytest.importorskip("av")
-
-from synthrender import SynthrenderError  # noqa: E402
-from synthrender.train.footage import footage_in, of_one_size  # noqa: E402
-from synthrender.train.video import Recorder  # noqa: E402
+from synthrender import SynthrenderError
+from synthrender.pictures.recorder import Recorder
+from synthrender.train.footage import footage_in, of_one_size
 
 
 def write(path, frames, codec="libx264", prepare=None, options=None, **settings):

@@ -109,9 +109,6 @@ class Canvas:
         height, width = picture.shape[:2]
         if tuple(self.image.size) != (width, height):
             self.image.generated_width, self.image.generated_height = width, height
-        # A sky in physical units may be far too bright for half floats, and have a tiny strength.
-        if self.image.use_generated_float and self.image.use_half_precision != (fits := picture.max() <= BRIGHTEST):
-            self.image.use_half_precision = bool(fits)
         pixels = np.ones((height, width, 4), np.float32)
         scale = np.float32(1 / 255 if picture.dtype == np.uint8 else 1)
         for channel in range(3):

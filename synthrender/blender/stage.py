@@ -13,9 +13,10 @@ from mathutils import Matrix, Vector
 
 from synthrender.blender.engines import Setup, configure
 from synthrender.blender.hooks import run_hook
-from synthrender.blender.pictures import panorama_of, read_linear
+from synthrender.blender.pictures import finite, panorama_of, read_linear
 from synthrender.blender.shaders import Variant, World
 from synthrender.blender.slots import Slot, add_object, hide
+from synthrender.blender.suns import BRIGHTEST
 from synthrender.blender.viewport import OFFSCREEN, Viewport
 from synthrender.limits import MAX_LIGHTS
 from synthrender.scene.backdrop import composite
@@ -112,7 +113,7 @@ class Stage:
         path = Path(bpy.app.tempdir) / "render.exr"
         self.scene.render.filepath = str(path)
         bpy.ops.render.render(write_still=True)
-        light = read_linear(path)
+        light = finite(read_linear(path))
         path.unlink()
         self._renders += 1
         return light
@@ -142,9 +143,13 @@ class Stage:
             slot.hide(slot not in self._names)
 
     def _show_sky(self, sky: Sky) -> None:
-        self.world.canvas.show(panorama_of(sky))
+        panorama, strength = panorama_of(sky), sky.strength
+        # A sky in physical units may be far too bright for Eevee's half floats, and have a tiny strength.
+        if strength < 1 and not sky.levelled and panorama.max() > BRIGHTEST:
+            panorama, strength = panorama * strength, 1
+        self.world.canvas.show(panorama)
         self.world.mapping.inputs["Rotation"].default_value = (0, 0, -radians(sky.rotation))
-        self.world.background.inputs["Strength"].default_value = sky.strength
+        self.world.background.inputs["Strength"].default_value = strength
 
     def _show_camera(self, camera: Camera) -> None:
         (fx, _, cx), (_, fy, cy), _ = camera.intrinsics

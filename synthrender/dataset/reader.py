@@ -39,6 +39,7 @@ class Dataset(Sequence[Sample]):
         self.joint_names, self.joint_parents = self.manifest.joint_names, self.manifest.joint_parents
         self.sides = Sides.of(self.landmark_names, self.manifest.pairs)
         self.flip = self.sides.flip
+        self.skeleton = {name: getattr(self.manifest, name) for name in ("landmark_names", "edges", "pairs")}
         self.spans = [span for span in stored_spans(self.folder) if span not in without]
         self.missing = gaps(self.spans, self.manifest.count)
         # Per shard that adds samples: the position of the first that it adds, its span, and that sample's row.
@@ -78,7 +79,23 @@ class Dataset(Sequence[Sample]):
         position %= len(self)
         shard = bisect_right(self._positions, position) - 1
         span, row = self._shards[shard]
-        return Sample(_Row(self, span, row + position - self._positions[shard]))
+        return Sample(_Row(self, span, row + position - self._positions[shard]), self.skeleton)
+
+    def __repr__(self) -> str:
+        return f"<Dataset of {len(self)} {self.manifest.recipe} samples in {self.folder}>"
+
+    def _repr_html_(self) -> str:
+        """For notebooks: what it is, and its first samples."""
+        from synthrender.dataset.sheets import as_html, tile
+
+        return as_html(repr(self)[1:-1], [tile(sample, self.skeleton, 160) for sample in self[:12]])
+
+    def with_index(self, index: int) -> Sample:
+        """In an incomplete dataset, a sample's index is not its position."""
+        for span, _ in self._shards:
+            if index in span:
+                return Sample(_Row(self, span, index - span.start), self.skeleton)
+        raise SynthrenderError(f"{self.folder} holds no sample {index}; it has {describe(self.spans) or 'none'}")
 
     def indices(self) -> Iterator[int]:
         """Each stored sample's index, without opening a shard."""

@@ -18,6 +18,7 @@ from synthrender.errors import SynthrenderError
 from synthrender.limits import LAYERS
 
 _PICTURES = ("images", "mask", "depth", "normal")
+_TEXTS = ("params", "bodies")
 _SEAL_BYTES = 512
 """HDF5's own checksums cover data but not attributes, so the user block holds the whole file's length and digest."""
 _ROWS_PER_CHUNK = 8
@@ -32,7 +33,7 @@ class ShardWriter:
         self.rows: list[dict[str, Any]] = []
         self._file.attrs.update(
             format_version=manifest.format_version,
-            landmark_names=manifest.landmark_names,
+            landmark_names=np.array(manifest.landmark_names, h5py.string_dtype()),
             edges=np.reshape(manifest.edges, (-1, 2)).astype(np.int64),
             flip=manifest.flip,
             pairs=json.dumps(manifest.pairs),
@@ -66,10 +67,11 @@ class ShardWriter:
         for name in self.rows[0]:
             values = [row[name] for row in self.rows]
             # Text of variable length cannot carry a checksum.
-            column = np.array(values, "S" if name == "params" else None)
-            chunk = (min(len(column), _ROWS_PER_CHUNK), *column.shape[1:])
-            packing = "gzip" if name == "params" else None
-            self._file.create_dataset(name, data=column, chunks=chunk, fletcher32=True, compression=packing)
+            column = np.array(values, "S" if name in _TEXTS else None)
+            layout = {"chunks": (min(len(column), _ROWS_PER_CHUNK), *column.shape[1:]), "fletcher32": True}
+            packing = "gzip" if name in _TEXTS else None
+            # A recipe without subjects has no landmarks, and HDF5 no empty chunks.
+            self._file.create_dataset(name, data=column, compression=packing, **layout if column.size else {})
         self._file.close()
         content = self._buffer.getbuffer()
         content[:_SEAL_BYTES] = _seal(len(content), hashlib.sha256(content[_SEAL_BYTES:]).hexdigest())

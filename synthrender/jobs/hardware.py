@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from synthrender import __version__
 from synthrender.errors import SynthrenderError
 from synthrender.jobs.machine import cores, free_gpu_memory, free_memory
-from synthrender.jobs.worker import SYSTEM_LIBRARIES, Worker, WorkerLost
+from synthrender.jobs.worker import LIBRARY_ADVICE, Worker, WorkerLost
 
 SOFTWARE_GL = {
     "LIBGL_ALWAYS_SOFTWARE": "1",
@@ -101,7 +101,7 @@ def _eevee(survey: Survey, device: str) -> Hardware:
         raise refusal
     name, maker = survey.opengl(software := barred or device == "cpu")
     if name is None:
-        raise SynthrenderError(f"Eevee cannot start OpenGL; on Debian or Ubuntu, install {SYSTEM_LIBRARIES}")
+        raise SynthrenderError(f"Eevee cannot start OpenGL{LIBRARY_ADVICE}")
     if maker in _NOT_A_GPU:
         if device == "gpu":
             raise SynthrenderError(f"Eevee finds no GPU, only {name}; use --device cpu")

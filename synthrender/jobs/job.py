@@ -9,8 +9,8 @@ from synthrender import __version__, limits
 from synthrender.checks import one_of, whole
 from synthrender.quality import QUALITIES
 from synthrender.recipe.draw import Draw
-from synthrender.recipe.folders import Listing
 from synthrender.recipe.loading import load
+from synthrender.recipe.options import Input
 from synthrender.recipe.recipe import Recipe
 from synthrender.revisions import REVISIONS
 from synthrender.scene.camera import Size
@@ -80,12 +80,12 @@ class Job:
         }
 
     def _sources(self) -> dict[str, str]:
-        folders = {name: value for name, value in self.settings.items() if isinstance(value, Listing)}
+        inputs = {name: value for name, value in self.settings.items() if isinstance(value, Input)}
         return {
             VERSION: __version__,
             **{REVISION.format(name): str(number) for name, number in REVISIONS.items()},
             **({CODE: digest} if (digest := self.recipe.code_digest) else {}),
             QUALITY: repr(QUALITIES[self.quality]),
-            **{f"the {name} folder": listing.digest for name, listing in folders.items()},
+            **{f"the {name} {each.noun}": each.digest for name, each in inputs.items()},
             **{f"the model {name}": digest for name, digest in self.recipe.models.items()},
         }

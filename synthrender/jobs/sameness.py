@@ -12,8 +12,8 @@ from synthrender.dataset.opening import open_shard
 from synthrender.dataset.shard import length_fault
 from synthrender.dataset.spans import shard_name, stored_spans
 from synthrender.errors import SynthrenderError
-from synthrender.jobs.job import QUALITY, REVISION, VERSION, Job
-from synthrender.recipe.folders import Listing
+from synthrender.jobs.job import CODE, REVISION, VERSION, Job
+from synthrender.recipe.options import Input
 from synthrender.revisions import FIRST_REVISION, REVISIONS
 
 
@@ -61,18 +61,18 @@ def _advice(folder: Path, manifest: Manifest) -> str:
 
 
 def _comparable_settings(job: Job, manifest: Manifest) -> dict[str, Any]:
-    """Less the folders that have only moved, and the options that are new and left alone."""
+    """Less the files and folders that have only moved, and the options that are new and left alone."""
     usual, stored = job.recipe.settings({}), manifest.settings
     return {
         name: value
         for name, value in (dict.fromkeys(stored) | job.settings).items()
-        if not (isinstance(value, Listing) and stored.get(name)) and (name in stored or value != usual[name])
+        if not (isinstance(value, Input) and stored.get(name)) and (name in stored or value != usual[name])
     }
 
 
 def _changed_inputs(stored: Mapping[str, str], asked: Mapping[str, str]) -> list[str]:
     """A change to one picture among thousands, or to one clip of a model, would not show in a few samples."""
-    inputs = [name for name in asked if name.startswith("the model ") or name.endswith(" folder") or name == QUALITY]
+    inputs = [name for name in asked if name not in (VERSION, CODE, *map(REVISION.format, REVISIONS))]
     return [name for name in inputs if stored.get(name, asked[name]) != asked[name]]
 
 

@@ -51,7 +51,7 @@ def stream(
                 if isinstance(sample, Failure):
                     report([sample])
                 else:
-                    yield Sample(sample)
+                    yield Sample(sample, crew.skeleton)
 
     return samples()
 

@@ -4,6 +4,7 @@ import json
 import platform
 from dataclasses import replace
 from importlib import metadata
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,29 +14,34 @@ from synthrender import __version__
 from synthrender.errors import SynthrenderError
 from synthrender.jobs.job import Job
 from synthrender.labels.annotate import annotate
+from synthrender.scene.data import plain
 from synthrender.scene.film import develop
+from synthrender.scene.rig import LandmarkSet
 from synthrender.scene.scene import Scene
+
+_SEARCHED_CLIPS = 200
 
 
 class Studio:
     def __init__(self, job: Job) -> None:
         self.job = job
-        scene, _ = self._scene(0)
-        if not scene.subjects:
-            raise SynthrenderError(f"the first scene of recipe {job.recipe.name} has no subject")
-        self.rig = scene.subjects[0].rig
+        firsts = (clip * job.recipe.views * job.settings["frames"] for clip in range(_SEARCHED_CLIPS))
+        subjects = (subject for index in firsts for subject in job.recipe.peopled_scene(job.draw(index)).subjects)
+        self.rig = next((subject.rig for subject in chain(self._scene(0)[0].subjects, subjects)), None)
+        self._landmarks = self.rig.landmarks if self.rig else LandmarkSet(())
+        self._bones = self.rig.bones if self.rig else ()
 
     def skeleton(self) -> dict[str, Any]:
         """The manifest's fields that describe the subject."""
-        landmarks = self.rig.landmarks
+        landmarks = self._landmarks
         return {
             "landmark_names": list(landmarks.names),
             "edges": [list(edge) for edge in landmarks.edges],
             "flip": landmarks.flip,
             "pairs": [list(pair) for pair in landmarks.pairs],
             "kind": landmarks.kind,
-            "joint_names": list(self.rig.bones),
-            "joint_parents": self.rig.parents.tolist(),
+            "joint_names": list(self._bones),
+            "joint_parents": self.rig.parents.tolist() if self.rig else [],
         }
 
     def open_stage(self, engine: str, threads: int, gpu: int | None) -> None:
@@ -46,12 +52,14 @@ class Studio:
 
     def sample(self, index: int) -> dict[str, Any]:
         scene, facts = self._scene(index)
-        if scene.subjects and scene.subjects[0].rig.landmarks != self.rig.landmarks:
-            raise SynthrenderError(f"sample {index} has other landmarks than sample 0; a dataset holds one set")
+        if scene.subjects and scene.subjects[0].rig.landmarks != self._landmarks:
+            raise SynthrenderError(
+                f"sample {index} has other landmarks than the first subject of the first {_SEARCHED_CLIPS} scenes; a dataset holds one set"
+            )
         light, added = self.stage.shoot(scene, seed=index + self.job.seed)
         scene = replace(scene, props=[*scene.props, *added]) if added else scene
         image = develop(light, scene.film, self.job.draw(index).stream(f"grain {index}"))
-        shape = self.job.recipe.slots(self.job.settings), len(self.rig.landmarks.names), len(self.rig.bones)
+        shape = self.job.recipe.slots(self.job.settings), len(self._landmarks.names), len(self._bones)
         return {**facts, "images": image, **annotate(scene, *shape, self.job.layers)}
 
     def save_blend(self, index: int, path: Path) -> None:
@@ -65,6 +73,7 @@ class Studio:
             raise SynthrenderError(self.job.outdated[changed[0]])
         params = json.dumps(draw.record([subject.id for subject in scene.subjects]), default=_plain)
         facts = {"index": index, "clip": draw.clip, "frame": draw.frame, "view": draw.view, "params": params}
+        facts["bodies"] = json.dumps([plain(subject.body) for subject in scene.subjects], separators=(",", ":"))
         return replace(scene, camera=scene.camera.resized(self.job.size)), facts
 
     def versions(self) -> dict[str, str]:

@@ -27,6 +27,7 @@ from synthrender.jobs.serve import READY
 SYSTEM_LIBRARIES = (
     "libx11-6 libxrender1 libxfixes3 libxi6 libxxf86vm1 libxkbcommon0 libsm6 libgl1 libegl1 libgl1-mesa-dri"
 )
+LIBRARY_ADVICE = f"; on Debian or Ubuntu, install {SYSTEM_LIBRARIES}" if sys.platform == "linux" else ""
 _NO_MEMORY = re.compile(
     r"out.of.(gpu |gpu and shared host |device |host )?memory|bad_alloc|alloc\w* returns null"
     r"|failed to allocate|cannot allocate memory",
@@ -117,7 +118,7 @@ class Worker:
         if outcome == "done":
             return value
         if outcome == "no blender":
-            advice = f"; on Debian or Ubuntu, install {SYSTEM_LIBRARIES}" if "shared object file" in value else ""
+            advice = LIBRARY_ADVICE if "shared object file" in value else ""
             raise SynthrenderError(f"Blender cannot start ({value}){advice}")
         if outcome == "refused":
             raise SynthrenderError(value)

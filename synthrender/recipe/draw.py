@@ -8,11 +8,12 @@ import numpy as np
 
 from synthrender.errors import SynthrenderError, unknown
 from synthrender.limits import MAX_SUBJECTS, SPLITS
-from synthrender.recipe.options import Option
+from synthrender.recipe.options import Option, Share
 from synthrender.revisions import ALWAYS_USED
 from synthrender.scene.body import Detail, Seed
 from synthrender.scene.camera import Size
 
+NEGATIVES = Share("negatives", 0, "pictures without a subject")
 _PLANS: dict[Hashable, Any] = {}
 _MOST_PLANS = 4 * MAX_SUBJECTS
 T = TypeVar("T")
@@ -31,6 +32,8 @@ class Place:
     individual: int
     size: Size
     detail: float
+    slots: int
+    """The most subjects that a picture holds."""
 
 
 class Draw(np.random.Generator):
@@ -45,6 +48,7 @@ class Draw(np.random.Generator):
     ) -> None:
         self.options, self.settings, self.place, self.slot = options, settings, place, slot
         self.split, self.index, self.size = place.split, place.index, place.size
+        self.slots = place.slots
         self.clip, self.frame, self.view = place.clip, place.frame, place.view
         self.time: float = place.frame / settings["fps"]
         self.duration: float = (settings["frames"] - 1) / settings["fps"]
@@ -131,6 +135,13 @@ class Draw(np.random.Generator):
     def strands(self, count: float) -> int:
         """Scale a number of strands that suits 256 pixels to this picture's size and quality."""
         return self.detail.count(count)
+
+    @property
+    def is_negative(self) -> bool:
+        """Whether the scene's subjects will be left out."""
+        return (
+            self.options[NEGATIVES.name] == NEGATIVES and bool(self.settings[NEGATIVES.name]) and self[NEGATIVES.name]
+        )
 
     @property
     def origin(self) -> dict[str, Any]:

@@ -11,21 +11,16 @@ from typing import Any
 import numpy as np
 
 from synthrender.errors import SynthrenderError
-from synthrender.recipe.options import Option, pick
+from synthrender.recipe.options import Input, Option, pick
 from synthrender.recipe.pictures import SeveralFrames, listed, survey, warn_left_out
 
 _MAX_FILES = 1_000_000
 
 
-class Listing(str):
-    """A folder's path, together with what it held when the job began."""
-
+class Listing(Input):
+    noun = "folder"
     files: list[tuple[str, str]]
     """Each picture's path within the folder, and its digest."""
-
-    @property
-    def digest(self) -> str:
-        return hashlib.sha256("".join(digest for _, digest in self.files).encode()).hexdigest()[:16]
 
     def path(self, name: str) -> Path:
         path = Path(self, name)
@@ -55,6 +50,7 @@ class Folder(Option):
         with ThreadPoolExecutor(4) as threads:
             digests = dict(zip(names, threads.map(self._inspect, (Path(listing, name) for name in names))))
         listing.files = [(name, digest) for name, digest in digests.items() if digest]
+        listing.digest = hashlib.sha256("".join(digest for _, digest in listing.files).encode()).hexdigest()[:16]
         others += [name for name, digest in digests.items() if not digest]
         self._require_pictures(listing, len(listing.files), others)
         warn_left_out(listing, others, f"still pictures ({' '.join(self.suffixes)})")

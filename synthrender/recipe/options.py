@@ -13,6 +13,13 @@ from synthrender.errors import SynthrenderError, unknown
 from synthrender.geometry.chance import pick
 
 
+class Input(str):
+    """The setting of an option that names a user's file or folder: its path, and what it held when the job began."""
+
+    noun: str
+    digest: str
+
+
 @dataclass(frozen=True)
 class Option:
     name: str

@@ -4,7 +4,7 @@ import ast
 import hashlib
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -14,7 +14,7 @@ from synthrender.limits import MAX_FRAMES, MAX_SUBJECTS, SPLITS
 from synthrender.paths import RECIPES
 from synthrender.quality import QUALITIES
 from synthrender.recipe.blame import blaming
-from synthrender.recipe.draw import Draw, Place
+from synthrender.recipe.draw import NEGATIVES, Draw, Place
 from synthrender.recipe.modules import own_modules
 from synthrender.recipe.options import Choice, Fixed, Option
 from synthrender.scene.camera import Size
@@ -111,10 +111,26 @@ class Recipe:
         # Individuals take turns, so any run of samples shows many. Past the split's end come new ones.
         lap, turn = divmod(clip, plan.count)
         individual = lap * plan.individuals + turn % plan.individuals
-        place = Place(seed, split, index, clip, frame, view, individual, size or self.size, QUALITIES[quality].detail)
+        place = Place(
+            seed,
+            split,
+            index,
+            clip,
+            frame,
+            view,
+            individual,
+            size or self.size,
+            QUALITIES[quality].detail,
+            self.slots(settings),
+        )
         return Draw(self.options, settings, place)
 
     def scene(self, draw: Draw) -> Scene:
+        scene = self.peopled_scene(draw)
+        return replace(scene, subjects=()) if draw.is_negative else scene
+
+    def peopled_scene(self, draw: Draw) -> Scene:
+        """With its subjects even in a negative, which is framed and furnished for them as any other picture is."""
         with blaming(self.function.__code__.co_filename):
             scene = self.function(draw)
         if not isinstance(scene, Scene):
@@ -162,7 +178,9 @@ def recipe(
         if name not in SPLITS:
             raise unknown("split", name, SPLITS)
     preset = [Choice("preset", ["default"], "a named set of defaults", names=["default", *presets])] if presets else []
-    options = {option.name: option for options in (preset, *option_lists, _CLIP_OPTIONS) for option in options}
+    options = {
+        option.name: option for options in (preset, [NEGATIVES], *option_lists, _CLIP_OPTIONS) for option in options
+    }
     for name, value in (defaults or {}).items():
         if name not in options:
             raise unknown("option", name, options)

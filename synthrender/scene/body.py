@@ -52,6 +52,10 @@ class Body(Data, frozen=True, kw_only=True, tag_field="kind"):
     format: Literal[1] = 1
 
     @classmethod
+    def kind(cls) -> str:
+        return str(cls.__struct_config__.tag)
+
+    @classmethod
     def from_plain(cls, content: Any) -> Self:
         """Every way to a body leads through here, so that none passes its limits."""
         return parsed(content, cls)

@@ -44,7 +44,10 @@ BACKDROPS = _photos("backdrops", None, "your own photos, in place of the surroun
 
 def _drawn(draw: Draw, option: Folder) -> Path | None:
     draw.require([option])
-    return draw.settings[option.name].path(name) if (name := draw[option.name]) else None
+    if not (name := draw[option.name]):
+        return None
+    draw.uses("skies from HDRIs" if option is HDRIS else "grounds and backdrops from photos")
+    return draw.settings[option.name].path(name)
 
 
 def own_sky(draw: Draw) -> Sky | None:

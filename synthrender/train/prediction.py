@@ -15,13 +15,14 @@ from synthrender.dataset.drafting import drafting
 from synthrender.dataset.overlay import draw_landmarks
 from synthrender.dataset.records import read_record
 from synthrender.errors import SynthrenderError
+from synthrender.pictures.recorder import Recorder
 from synthrender.recipe.pictures import PHOTOS, SeveralFrames, listed, read_photo, survey, warn_left_out
 from synthrender.scene.vectors import Array
 from synthrender.train.detector import Detector, load_detector
 from synthrender.train.footage import Animation, footage_in, of_one_size
 from synthrender.train.sources import Place
 from synthrender.train.tracking import Tracker, find_subject
-from synthrender.train.video import Recorder, Video
+from synthrender.train.video import Video
 
 LANDMARKS, _OVERLAYS, _CLIP = "landmarks.json", "overlays", "overlay.mp4"
 _DRAWN, _RECORD = (_OVERLAYS, _CLIP), ".synthrender-results.jsonl"

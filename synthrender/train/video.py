@@ -1,4 +1,4 @@
-"""Reads and writes video, keeping each frame's time."""
+"""Reads video, keeping each frame's time."""
 
 import warnings
 from collections.abc import Iterator
@@ -11,7 +11,6 @@ from typing import Any
 import av
 from av.codec.context import Flags
 from av.stream import Disposition
-from av.video.reformatter import Colorspace, VideoReformatter
 from PIL import Image
 
 from synthrender.errors import SynthrenderError
@@ -19,13 +18,11 @@ from synthrender.recipe.decoding.levels import Levels
 from synthrender.train.coverage import Coverage
 from synthrender.train.display import Display, is_deep
 
-_TICK = Fraction(1, 90_000)
 _NOT_THE_VIDEO = Disposition.attached_pic | Disposition.timed_thumbnails | Disposition.still_image
 _STILL_BRANDS = ("avif", "heic", "heix", "heim", "heis", "mif1", "crx")
 _UNINDEXED = ("mpegts", "mpeg", "asf", "ogg")
 """Formats in which lost frames cannot be told from a pause."""
 _GAP_FRAMES = 3.5
-_BT601 = 6
 
 
 class Video:
@@ -119,30 +116,3 @@ def reading(path: Path) -> Iterator[Video]:
             yield Video(path, container)
     except av.FFmpegError as error:
         raise SynthrenderError(f"cannot use {path} as a video: {error.strerror}") from None
-
-
-class Recorder:
-    """Writes H.264, which any player opens."""
-
-    def __init__(self, path: Path, rate: Fraction) -> None:
-        self._container: Any = av.open(str(path), "w")
-        self._stream = self._container.add_stream("libx264", rate, {"preset": "ultrafast", "crf": "23"})
-        self._stream.codec_context.time_base = _TICK
-        # Unless it is stated, players guess the matrix from the size.
-        self._stream.codec_context.colorspace = _BT601
-        self._converter, self._started = VideoReformatter(), False
-
-    def add(self, picture: Image.Image, time: float) -> None:
-        stream, codec = self._stream, self._stream.codec_context
-        if not self._started:
-            # The format needs even sides.
-            codec.width, codec.height, self._started = *(side + side % 2 for side in picture.size), True
-        frame = av.VideoFrame.from_bytes(picture.convert("RGBA").tobytes(), *picture.size)
-        frame = self._converter.reformat(frame, codec.width, codec.height, "yuv420p", dst_colorspace=Colorspace.ITU601)
-        frame.pts, frame.time_base = round(time / _TICK), _TICK
-        self._container.mux(stream.encode(frame))
-
-    def close(self) -> None:
-        if self._started:
-            self._container.mux(self._stream.encode())
-        self._container.close()

@@ -18,6 +18,7 @@ from synthrender.sampling.dog.breeds import BREEDS, COATS, FUR, TRAITS, individu
 from synthrender.sampling.dog.gaits import REPERTOIRE
 from synthrender.sampling.quadruped.expression import Expression
 from synthrender.sampling.quadruped.motion import Motion
+from synthrender.sampling.stored_bodies import BODIES, stored_body
 from synthrender.scene.subject import Subject
 from synthrender.scene.timeline import sway
 from synthrender.scene.vectors import Array
@@ -57,6 +58,7 @@ DOG_OPTIONS: list[Option] = [
     Range("lameness", 0, "how badly a moving dog limps", limits=(0, 1), individual=True),
     Choice("lame_leg", LEGS, "the leg that it limps on", individual=True),
     *(Range(name, None, t.meaning, limits=(t.low, t.high), individual=True) for name, t in TRAITS.items()),
+    BODIES,
 ]
 
 
@@ -72,6 +74,8 @@ def dog_body(draw: Draw, slot: int = 0, viewer: tuple[float, float] | None = Non
     own = draw.subject(slot)
     own.require(DOG_OPTIONS, **fixed)
     own.uses("dogs", *["dogs' clips"] * bool(draw.duration))
+    if stored := stored_body(own, QuadrupedBody, DOG_OPTIONS):
+        return stored
     poser, coat = _individual(own)
     motion = _motion(own, poser)
     travel = motion.travel(draw.time)

@@ -52,7 +52,7 @@ def dog_pack(draw: Draw, viewer: tuple[float, float] | None = None, **fixed: Any
         outlines.append(outline + shift)
         tracks.append(_swept(outlines[-1], distance) if draw.duration else outlines[-1][::5])
         collar = dogs[-1].parts[-1]
-        if isinstance(collar, Mesh) and collar.role == "clothes" and own["lead"]:
+        if isinstance(collar, Mesh) and collar.role == "clothes" and own["lead"] and not draw.is_negative:
             leads.append(lead(own.stream("lead"), collar))
     return Pack(dogs, leads, np.concatenate(outlines), np.array(bodies[0].position, float), np.concatenate(tracks))
 

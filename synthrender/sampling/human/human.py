@@ -9,9 +9,10 @@ from synthrender.recipe.options import Option
 from synthrender.sampling.human.looks import LOOK_OPTIONS, clothes, hair, skin
 from synthrender.sampling.human.postures import POSTURE_OPTIONS, posture
 from synthrender.sampling.human.shapes import SHAPE_OPTIONS, shape
+from synthrender.sampling.stored_bodies import BODIES, stored_body
 from synthrender.scene.adults import Human
 
-HUMAN_OPTIONS: list[Option] = [*SHAPE_OPTIONS, *LOOK_OPTIONS, *POSTURE_OPTIONS]
+HUMAN_OPTIONS: list[Option] = [*SHAPE_OPTIONS, *LOOK_OPTIONS, *POSTURE_OPTIONS, BODIES]
 
 
 def human_body(draw: Draw, slot: int = 0, **fixed: Any) -> HumanBody:
@@ -23,6 +24,8 @@ def human_body(draw: Draw, slot: int = 0, **fixed: Any) -> HumanBody:
     own.options = {**own.options, **{option.name: option for option in HUMAN_OPTIONS}}
     own.settings = {**own.settings, **{o.name: o.parse(own.settings[o.name]) for o in HUMAN_OPTIONS}}
     own.params.clear()
+    if stored := stored_body(own, HumanBody, HUMAN_OPTIONS):
+        return stored
     return HumanBody(
         shape=shape(own), pose=posture(own), clothes=clothes(own), hair=hair(own), skin=skin(own), **own.origin
     ).checked()

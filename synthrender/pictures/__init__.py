@@ -1,0 +1,1 @@
+"""Users' photos as they are shown, and video for them to watch."""
