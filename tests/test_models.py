@@ -39,8 +39,7 @@ def test_a_model_is_posed_as_blender_poses_it(folder, suffix):
     clip = next(name for name, motion in model.motions.items() if "bow" in name and np.ptp(motion.turns, axis=0).any())
     for expected, choice in ((truth["rest"], "rest"), (truth["bowed"], clip)):
         posed = subject(model, clip=choice, clip_start=0.5, shape_fat_belly=0, **STILL)
-        # Blender's own trip through glTF misplaces the hat, which hangs on a scaled bone.
-        drawn = [part.vertices[part.faces] for part in posed.parts[: 1 if suffix == "glb" else None]]
+        drawn = [part.vertices[part.faces] for part in posed.parts]
         assert KDTree((expected - origin) / 100).query(np.concatenate(drawn))[0].max() < 0.002
     np.testing.assert_allclose(posed.landmark("waist"), [0, 0, 0.5], atol=0.002)
     fat = subject(model, clip="rest", shape_fat_belly=1, **STILL)

@@ -1,189 +1,225 @@
 """Reads a rigged model from a file. It empties the process's Blender, so it gets a process of its own."""
 
-from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
+from scipy import sparse
 
-from synthrender.blender.looks import read_surfaces
+from synthrender.blender.census import Census, Place, distinct, show_as_rendered
+from synthrender.blender.clips import INSTANT, Clip, Player, changed
+from synthrender.blender.looks import Patches
+from synthrender.blender.opening import open_model
+from synthrender.blender.shape_keys import Blocks
 from synthrender.errors import SynthrenderError
-from synthrender.scene.vectors import Array
-from synthrender.subjects.imported.asset import Asset, Clip
+from synthrender.scene.rig import LandmarkSet, Rig
+from synthrender.scene.vectors import Array, length
+from synthrender.subjects.imported import bends
+from synthrender.subjects.imported.asset import Asset, Omissions, Surface
+from synthrender.subjects.imported.motion import Motion, Sampler, inverses
+from synthrender.subjects.imported.surfacing import surface_of, welded
 
-_ROOT = "(model)"
-"""An added bone that carries the whole model, and whatever no other bone moves."""
-_MAX_VERTICES, _MAX_CLIP_FRAMES = 2_000_000, 600
+_MAX_VERTICES = 2_000_000
+_BONE_TOLERANCE, _BEND_TOLERANCE, _TOLD_FROM = 3e-4, 1.5e-3, 5e-3
+"""Shares of the model's size."""
 
 
 def read_asset(path: Path) -> Asset:
-    _open(path)
-    scene = bpy.context.scene
-    widgets = {bone.custom_shape for item in scene.objects if item.pose for bone in item.pose.bones}
-    meshes = [item for item in scene.objects if item.type == "MESH" and not item.hide_render and item not in widgets]
-    meshes = sorted((item for item in meshes if item.data.polygons), key=lambda item: item.name)
-    armatures = sorted((item for item in scene.objects if item.type == "ARMATURE"), key=lambda item: item.name)
-    if not meshes:
+    omissions = Omissions()
+    opened = open_model(path, omissions)
+    show_as_rendered(omissions)
+    census = Census(omissions)
+    if not census.shown:
         raise SynthrenderError(f"{path} holds no visible mesh")
-    blocks = _still(meshes, armatures)
-    bones = [(armature, bone) for armature in armatures for bone in sorted(armature.data.bones, key=_depth)]
-    numbers = {(armature, bone.name): number for number, (armature, bone) in enumerate(bones, 1)}
-
-    vertices, spans, surfaces, weights = _positions(meshes), {}, [], []
-    if len(vertices) > _MAX_VERTICES:
-        raise SynthrenderError(f"{path} has {len(vertices):,} vertices; the most is {_MAX_VERTICES:,}")
-    start = 0
-    for item in meshes:
-        mesh = _evaluated(item).to_mesh(preserve_all_data_layers=True, depsgraph=bpy.context.evaluated_depsgraph_get())
-        spans[item.name] = range(start, start := start + len(mesh.vertices))
-        surfaces += read_surfaces(item, mesh, spans[item.name], len(vertices))
-        weights += [(value, spans[item.name][vertex], bone) for value, vertex, bone in _weights(item, mesh, numbers)]
-    keys = _shape_keys(meshes, blocks, vertices)
-    rest = np.array([np.eye(4), *(armature.matrix_world @ bone.matrix_local for armature, bone in bones)])
-    values, rows, columns = np.array(weights).T
+    reading = _Reading(path, census, Player(opened, census.needs, omissions), omissions)
+    motions = reading.motions()
+    # Whether a clip sets a key counts as part of the key's history.
+    history = np.concatenate([each for motion in motions.values() for each in (motion.keys, motion.keyed[None])])
+    keys, offsets, kept = reading.blocks.joined(history, len(reading.vertices) + len(census.parents))
+    motions = {name: replace(each, keys=each.keys[:, kept], keyed=each.keyed[kept]) for name, each in motions.items()}
+    rig = Rig(
+        vertices=reading.vertices,
+        faces=np.zeros((0, 3), np.int32),
+        bones=tuple(census.names),
+        parents=np.array(census.parents),
+        joints=reading.joints,
+        weights=reading.weights,
+        key_names=tuple(distinct(keys.names)),
+        keys=offsets,
+        landmarks=LandmarkSet(()),
+        anchors=sparse.csr_array((0, offsets.shape[1])),
+    )
+    motions = reading.with_bends(rig, motions)
+    faces, surfaces = reading.surfaces(welded(rig, [m.bends for m in motions.values() if m.bends is not None]))
+    _name_idle_drivers(census.needs, omissions)
     return Asset(
-        vertices=vertices,
-        meshes=spans,
+        rig=replace(rig, faces=faces),
+        objects=census.objects,
+        meshes=dict(zip(distinct(place.name for place in census.shown), reading.spans.values())),
         surfaces=surfaces,
-        bones=[_ROOT, *(bone.name for _, bone in bones)],
-        parents=[-1, *(numbers[armature, bone.parent.name] if bone.parent else 0 for armature, bone in bones)],
-        joints=rest[:, :3, 3],
-        weights=(values, rows.astype(int), columns.astype(int)),
         keys=keys,
-        clips=_clips(meshes, armatures, bones, blocks, rest),
-        metres_per_unit=scene.unit_settings.scale_length,
+        rest=motions[None],
+        clips={name: motion for name, motion in motions.items() if name is not None},
+        metres_per_unit=bpy.context.scene.unit_settings.scale_length,
+        side_files=[file for file in opened.side_files or _side_files(census.needs) if file.is_file()],
+        omissions=omissions.listed(),
     )
 
 
-def _open(path: Path) -> None:
-    bpy.ops.wm.read_factory_settings(use_empty=True)
-    bpy.context.preferences.filepaths.use_scripts_auto_execute = False
-    try:
-        if path.suffix.lower() == ".blend":
-            bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
-        elif path.suffix.lower() == ".fbx":
-            bpy.ops.import_scene.fbx(filepath=str(path))
-        else:
-            bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
-    except RuntimeError as error:
-        cause = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location")][-1]
-        raise SynthrenderError(f"cannot read the model {path}: {cause.removeprefix('Error: ')}") from None
-    if bpy.context.object and bpy.context.object.mode != "OBJECT":
-        bpy.ops.object.mode_set(mode="OBJECT")
+class _Reading:
+    """The model as its skin was bound, and then as each clip moves it. The clip named None is the rest pose."""
+
+    def __init__(self, path: Path, census: Census, player: Player, omissions: Omissions) -> None:
+        self._path, self._census, self._player, self._omissions = path, census, player, omissions
+        self._clips: dict[str | None, Clip | None] = {None: None} | player.clips
+        self.blocks, self._patches = Blocks(census.shown), Patches(omissions)
+        for armature in bpy.data.armatures:
+            armature.pose_position = "POSE"
+        player.start(None)
+        self.blocks.find_followers()
+        unposed = [(armature, "pose_position", "REST") for armature in bpy.data.armatures]
+        # What is scaled to nothing has no shape to read, yet a clip may make it grow.
+        flat = [item for item in bpy.data.objects if min(map(abs, item.scale)) < 1e-12]
+        grown = [(item.scale, axis, 1) for item in flat for axis in "xyz" if abs(getattr(item.scale, axis)) < 1e-12]
+        with changed([*unposed, *grown, *self.blocks.at_zero()]):
+            self._read_meshes()
+            self.blocks.measure(self._vertices, self.vertices)
+            bound = census.matrices()
+        self.joints, self._unbind = bound[:, :3, 3], inverses(bound[:, :3, :3])
+        player.start(None)
+        self._size = float(np.ptp(np.concatenate(list(census.vertices().values())), axis=0).max())
+        if not 0 < self._size < np.inf:
+            raise SynthrenderError(f"the model {path} has no size, or vertices that are not numbers")
+
+    def _read_meshes(self) -> None:
+        count = sum(len(instance.object.data.vertices) for _, instance in self._census.meshes())
+        if count > _MAX_VERTICES:
+            raise SynthrenderError(f"{self._path} has {count:,} vertices; the most is {_MAX_VERTICES:,}")
+        pieces, start = self._census.vertices(), 0
+        self.vertices, self.spans = np.concatenate(list(pieces.values())), {}
+        for place, vertices in pieces.items():
+            self.spans[place] = range(start, start := start + len(vertices))
+        found = []
+        for place, instance in self._census.meshes():
+            self._patches.add(instance.object, np.array(instance.matrix_world), self.spans[place].start)
+            found.append(self._weights(place, instance.object.data))
+        values, rows, columns = np.concatenate(found).T
+        places, shape = (rows.astype(int), columns.astype(int)), (count, len(self._census.parents))
+        self.weights = sparse.csr_array((values.astype(np.float32), places), shape=shape)
+
+    def _weights(self, place: Place, mesh: Any) -> Array:
+        """Rows of a weight, its vertex and its bone."""
+        census, span = self._census, self.spans[place]
+        rigid, found = census.number(place), []
+        if not (rig := census.armature_of(place)):
+            return np.column_stack([np.ones(len(span)), span, np.full(len(span), rigid)])
+        deforming = {bone.name for bone in rig.item.data.bones if bone.use_deform}
+        groups = {g.index: census.number(rig, g.name) for g in place.item.vertex_groups if g.name in deforming}
+        for number, vertex in zip(span, mesh.vertices):
+            own = [(each.weight, groups[each.group]) for each in vertex.groups if each.group in groups and each.weight]
+            total = sum(weight for weight, _ in own)
+            found += [(weight / total, number, bone) for weight, bone in own] or [(1.0, number, rigid)]
+        return np.array(found)
+
+    def _vertices(self) -> Array | None:
+        """None if their number has changed."""
+        pieces = self._census.vertices()
+        same = all(len(pieces[place]) == len(span) for place, span in self.spans.items())
+        return np.concatenate(list(pieces.values())) if same else None
+
+    def motions(self) -> dict[str | None, Motion]:
+        parents = np.array(self._census.parents)
+        sampler = Sampler(self._bones_at, parents, self.joints, self._reach(), _BONE_TOLERANCE * self._size)
+        found = {}
+        with changed([(modifier, "show_viewport", False) for modifier in _needless_modifiers()]):
+            for name, clip in self._clips.items():
+                self._player.start(clip)
+                frames = clip.frames() if clip else np.array([bpy.context.scene.frame_current], float)
+                (frames, turns, shifts, keys), exact = sampler.sampled(frames, 1.5 * INSTANT)
+                if not exact:
+                    self._omissions.add("the quickest movements", str(name))
+                keyed = self.blocks.set_by(clip.curves() if clip else ())
+                found[name] = Motion((frames - frames[0]) / self._player.fps, turns, shifts, keys, keyed)
+        return found
+
+    def _bones_at(self, frame: float) -> tuple[Array, Array, Array]:
+        self._player.seek(frame)
+        matrices = self._census.matrices()
+        return matrices[:, :3, :3] @ self._unbind, matrices[:, :3, 3], self.blocks.values()
+
+    def _reach(self) -> Array:
+        reach, (vertices, bones) = np.zeros(len(self.joints)), self.weights.nonzero()
+        np.maximum.at(reach, bones, length(self.vertices[vertices] - self.joints[bones]))
+        for bone, parent in reversed(list(enumerate(self._census.parents))[1:]):
+            reach[parent] = max(reach[parent], reach[bone] + length(self.joints[bone] - self.joints[parent]))
+        return reach
+
+    def with_bends(self, rig: Rig, motions: dict[str | None, Motion]) -> dict[str | None, Motion]:
+        """Checks every clip against Blender's own vertices, and stores the difference where there is one."""
+
+        def playback(name: str | None) -> bends.Playback:
+            self._player.start(clip := self._clips[name])
+
+            def vertices(time: float) -> Array:
+                if clip:
+                    self._player.seek(clip.first + time * self._player.fps)
+                if (found := self._vertices()) is not None:
+                    return found
+                self._omissions.add("changes in the number of vertices during clips", name or "rest")
+                return motions[name].body(rig, time).vertices
+
+            return vertices
+
+        def error(name: str | None, motion: Motion) -> float:
+            return bends.error(rig, motion, playback(name), len(motions)) / self._size
+
+        wrong = [name for name, motion in motions.items() if error(name, motion) > _BEND_TOLERANCE]
+        share = bends.MOST_POINTS / max(len(rig.vertices) * sum(len(motions[name].times) for name in wrong), 1)
+        found = dict(motions)
+        for name in wrong:
+            found[name] = bends.bent(rig, motions[name], playback(name), share)
+            if (left := error(name, found[name])) > _TOLD_FROM:
+                kind = "some of what modifiers or bendy bones do in clips, as a share of the model's size"
+                self._omissions.add(kind, f"{name or 'rest'} ({left:.1%})")
+        return found
+
+    def surfaces(self, twins: Array) -> tuple[Array, list[Surface]]:
+        """All faces that are drawn at least in part, and what is drawn of them."""
+        faces, surfaces = [], []
+        for look, patch in self._patches.joined().items():
+            patch = replace(patch, faces=twins[patch.faces])
+            if surface := surface_of(look, patch, self.vertices, self._omissions):
+                faces.append(patch.faces)
+                surfaces.append(surface)
+        if not surfaces:
+            raise SynthrenderError(f"the model {self._path} is transparent all over; give its materials an alpha of 1")
+        return np.concatenate(faces), surfaces
 
 
-def _depth(bone: Any) -> int:
-    return len(bone.parent_recursive)
+def _needless_modifiers() -> list[Any]:
+    """Those that cannot move a bone or an object. Running them for every frame would be slow."""
+    items = list(bpy.data.objects)
+    holders = [*items, *(bone for item in items if item.pose for bone in item.pose.bones)]
+    followed = {getattr(constraint, "target", None) for holder in holders for constraint in holder.constraints}
+    followed |= {item.parent for item in items if item.parent_type.startswith("VERTEX")}
+    return [modifier for item in items if item.type == "MESH" and item not in followed for modifier in item.modifiers]
 
 
-def _still(meshes: list[Any], armatures: list[Any]) -> dict[str, list[Any]]:
-    """Put everything at rest, as it would render, and return the shape keys by name."""
-    blocks = defaultdict(list)
-    for item in armatures:
-        item.data.pose_position = "REST"
-    for item in (*meshes, *armatures):
-        item.hide_viewport = False
-        for modifier in item.modifiers:
-            modifier.show_viewport = modifier.show_render
-            if modifier.type == "SUBSURF":
-                modifier.levels = modifier.render_levels
-    for owner in (*bpy.data.objects, *bpy.data.shape_keys):
-        if owner.animation_data:
-            owner.animation_data.action, owner.animation_data.use_nla = None, False
-    for keys in filter(None, (item.data.shape_keys for item in meshes)):
-        for block in keys.key_blocks[1:]:
-            block.driver_remove("value")
-            block.slider_min, block.slider_max, block.value = -10, 10, 0
-            blocks[block.name].append(block)
-    return blocks
+def _name_idle_drivers(needs: set[Any], omissions: Omissions) -> None:
+    for block in sorted(needs, key=lambda block: block.name):
+        for curve in getattr(getattr(block, "animation_data", None), "drivers", ()):
+            if not curve.mute and not curve.driver.is_valid:
+                omissions.add(
+                    "drivers that are broken or need scripts, which never run", f"{block.name} {curve.data_path}"
+                )
 
 
-def _evaluated(item: Any) -> Any:
-    return item.evaluated_get(bpy.context.evaluated_depsgraph_get())
-
-
-def _positions(meshes: list[Any]) -> Array:
-    """After modifiers and unapplied transforms."""
-    pieces = []
-    for item in map(_evaluated, meshes):
-        local, matrix = np.empty((len(item.data.vertices), 3), np.float32), np.array(item.matrix_world)
-        item.data.vertices.foreach_get("co", local.ravel())
-        pieces.append(local @ matrix[:3, :3].T + matrix[:3, 3])
-    return np.concatenate(pieces)
-
-
-def _shape_keys(meshes: list[Any], blocks: dict[str, list[Any]], rest: Array) -> dict[str, Array]:
-    keys = {}
-    for name, twins in blocks.items():
-        for value in (1, 0):
-            for block in twins:
-                block.value = value
-            if value and (shaped := _positions(meshes)).shape != rest.shape:
-                raise SynthrenderError(f"the shape key {name!r} changes the number of vertices; apply the modifiers")
-        keys[name] = (shaped - rest).astype(np.float32)
-    return keys
-
-
-def _weights(item: Any, mesh: Any, numbers: dict[tuple[Any, str], int]) -> list[tuple[float, int, int]]:
-    armature, holder = item.find_armature(), item
-    while holder.parent and holder.parent_type != "BONE":
-        holder = holder.parent
-    rigid = numbers.get((holder.parent, holder.parent_bone), 0)
-    groups = {
-        group.index: numbers[armature, group.name] for group in item.vertex_groups if (armature, group.name) in numbers
-    }
-    found: list[tuple[float, int, int]] = []
-    for vertex in mesh.vertices:
-        own = [(each.weight, groups[each.group]) for each in vertex.groups if each.group in groups and each.weight > 0]
-        total = sum(weight for weight, _ in own)
-        found += [(weight / total, vertex.index, bone) for weight, bone in own] or [(1.0, vertex.index, rigid)]
-    return found
-
-
-def _clips(
-    meshes: list[Any], armatures: list[Any], bones: list[tuple[Any, Any]], blocks: dict[str, list[Any]], rest: Array
-) -> dict[str, Clip]:
-    scene, clips = bpy.context.scene, {}
-    for item in meshes:
-        # Only bones are sampled, and skinning the meshes for every frame would be slow.
-        item.modifiers.clear()
-    for armature in armatures:
-        armature.data.pose_position = "POSE"
-    placed = {armature: armature.matrix_basis.copy() for armature in armatures}
-    for action in bpy.data.actions:
-        for armature in armatures:
-            armature.matrix_basis = placed[armature]
-            for bone in armature.pose.bones:
-                bone.matrix_basis.identity()
-        for block in (block for twins in blocks.values() for block in twins):
-            block.value = 0
-        if not any([_play(owner, action) for owner in (*armatures, *bpy.data.shape_keys)]):  # noqa: C419
-            continue
-        first, last = action.frame_range
-        motions, keys = [], []
-        for frame in np.linspace(first, last, min(round(last - first), _MAX_CLIP_FRAMES) + 1):
-            scene.frame_set(int(frame // 1), subframe=frame % 1)
-            posed = [_evaluated(armature) for armature, _ in bones]
-            motions.append(
-                [np.eye(4), *(a.matrix_world @ a.pose.bones[b.name].matrix for a, (_, b) in zip(posed, bones))]
-            )
-            keys.append([twins[0].value for twins in blocks.values()])
-        seconds = (last - first) * scene.render.fps_base / scene.render.fps
-        clips[action.name] = Clip(seconds, np.array(motions) @ np.linalg.inv(rest), np.array(keys))
-    return clips
-
-
-def _play(owner: Any, action: Any) -> bool:
-    """Give an armature or a set of shape keys the part of an action that is meant for it, if any is."""
-    animation = owner.animation_data_create()
-    animation.action = action
-    prefix = "key_blocks" if isinstance(owner, bpy.types.Key) else "pose.bones"
-    bags = [bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags]
-    slots = [bag.slot for bag in bags if any(curve.data_path.startswith(prefix) for curve in bag.fcurves)]
-    slots = [slot for slot in slots if slot.name_display == owner.name] or slots
-    if slots:
-        animation.action_slot = slots[0]
-    else:
-        animation.action = None
-    return bool(slots)
+def _side_files(needs: set[Any]) -> list[Path]:
+    needs = {block for block in needs if not getattr(block, "is_linked_packed", False)}
+    libraries = {block.library for block in needs} - {None}
+    blocks = [block for block in (*needs, *libraries) if not getattr(block, "packed_file", None)]
+    named = bpy.data.file_path_map(subset=blocks, include_libraries=False)
+    paths = sorted((block.name, path, block) for block, paths in named.items() for path in paths)
+    return [Path(bpy.path.abspath(path, library=block.library)) for _, path, block in paths]

@@ -1,19 +1,22 @@
-"""Reads a mesh's triangles and materials: base colour, its picture, vertex colours and roughness."""
+"""Reads meshes' triangles, and what their materials need of them."""
 
-from functools import cache
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
 
-from synthrender.blender.pictures import pixels_of
-from synthrender.errors import SynthrenderError
-from synthrender.scene.colors import to_bytes, to_srgb
-from synthrender.scene.parts import Material
+from synthrender.blender.node_trees import look_reader
 from synthrender.scene.vectors import Array
-from synthrender.subjects.imported.asset import Surface
+from synthrender.subjects.imported.asset import Omissions
+from synthrender.subjects.imported.paint import Look, Patch, Stored
 
-_WIDEST_TEXTURE = 2048
-_COLOR_INPUTS = {"BSDF_PRINCIPLED": "Base Color", "BSDF_DIFFUSE": "Color", "EMISSION": "Color"}
+_FIELDS = {
+    "FLOAT": ("value", 1),
+    "FLOAT2": ("vector", 2),
+    "FLOAT_VECTOR": ("vector", 3),
+    "FLOAT_COLOR": ("color", 4),
+    "BYTE_COLOR": ("color", 4),
+}
 
 
 def read(collection: Any, name: str, width: int = 1, kind: type = np.float32) -> Array:
@@ -22,64 +25,62 @@ def read(collection: Any, name: str, width: int = 1, kind: type = np.float32) ->
     return values.reshape(-1, width) if width > 1 else values
 
 
-def read_surfaces(item: Any, mesh: Any, span: range, total: int) -> list[Surface]:
-    """`span` is where this mesh's vertices lie among the model's `total`."""
-    triangles = mesh.loop_triangles
-    turn = slice(None, None, -1 if item.matrix_world.is_negative else 1)
-    faces, corners = (read(triangles, name, 3, np.int32)[:, turn] for name in ("vertices", "loops"))
-    slots, smooth = read(triangles, "material_index", kind=np.int32), read(triangles, "use_smooth", kind=bool)
-    uv = read(mesh.uv_layers.active.uv, "vector", 2)[corners] if mesh.uv_layers else None
-    surfaces = []
-    for slot in np.unique(slots):
-        chosen = slots == slot
-        color, material, painted = _look(
-            item.material_slots[slot].material if slot < len(item.material_slots) else None
+class Patches:
+    """Gathers the triangles of many meshes by material."""
+
+    def __init__(self, omissions: Omissions) -> None:
+        self._look = look_reader(omissions)
+        self._found: dict[Look, dict[int, Patch]] = defaultdict(dict)
+        self._omissions = omissions
+
+    def add(self, item: Any, matrix: Array, start: int) -> None:
+        """`start` is the number of the mesh's first vertex in the whole model."""
+        mesh, triangles = item.data, item.data.loop_triangles
+        turn = slice(None, None, -1 if np.linalg.det(matrix[:3, :3]) < 0 else 1)
+        faces, corners = (read(triangles, name, 3, np.int32)[:, turn] for name in ("vertices", "loops"))
+        polygons = read(triangles, "polygon_index", kind=np.int32)
+        slots, smooth = (
+            read(mesh.polygons, *each)[polygons] for each in (("material_index", 1, np.int32), ("use_smooth", 1, bool))
         )
-        colors = np.tile(color, (total, 1)).astype(np.float32)
-        if painted and mesh.color_attributes:
-            layer = mesh.color_attributes.active_color or mesh.color_attributes[0]
-            colors[faces + span.start] *= read(layer.data, "color", 4)[
-                corners if layer.domain == "CORNER" else faces, :3
+        normals = read(mesh.corner_normals, "vector", 3) @ np.linalg.pinv(matrix[:3, :3]).astype(np.float32)
+        materials = [slot.material and slot.material.original for slot in item.material_slots] or [None]
+        slots = np.array([materials.index(each) for each in materials])[slots.clip(0, len(materials) - 1)]
+        for slot in np.unique(slots):
+            own, look = slots == slot, self._look(materials[slot])
+            places = {"POINT": faces[own], "CORNER": corners[own], "FACE": np.repeat(polygons[own, None], 3, axis=1)}
+            stored = {each: self._stored(mesh, each, places) for each in look.stored}
+            self._found[look][start] = Patch(faces[own] + start, smooth[own], normals[corners[own]], stored)
+
+    def joined(self) -> dict[Look, Patch]:
+        """In the order of their first meshes."""
+        found = {}
+        for look in sorted(self._found, key=lambda look: min(self._found[look])):
+            own = [patch for _, patch in sorted(self._found[look].items())]
+            faces, smooth, normals = (
+                np.concatenate([getattr(p, n) for p in own]) for n in ("faces", "smooth", "normals")
+            )
+            stored = {each: np.concatenate([patch.stored[each] for patch in own]) for each in look.stored}
+            found[look] = Patch(faces, smooth, normals, stored)
+        return found
+
+    def _stored(self, mesh: Any, wanted: Stored, places: dict[str, Array]) -> Array:
+        if wanted.kind in ("object", "generated"):
+            points = read(mesh.vertices, "co", 3)[places["POINT"]]
+            centre, size = np.array([mesh.texspace_location, mesh.texspace_size], np.float32)
+            return points if wanted.kind == "object" else (points - centre) / size / 2 + 0.5
+        usual = mesh.color_attributes.default_color_name
+        if wanted.kind == "uv":
+            usual = next((layer.name for layer in mesh.uv_layers if layer.active_render), "")
+        values = np.full((*places["POINT"].shape, 4), wanted.kind != "uv", np.float32)
+        layer = mesh.attributes.get(wanted.name or usual)
+        if layer and layer.data_type in _FIELDS and layer.domain in places:
+            field, width = _FIELDS[layer.data_type]
+            values[..., 2] = 0
+            values[..., : width if width > 1 else 3] = read(layer.data, field, width).reshape(-1, width)[
+                places[layer.domain]
             ]
-        own_uv = None if uv is None else uv[chosen]
-        surfaces.append(Surface(faces[chosen] + span.start, colors, own_uv, material, smooth[chosen].mean() > 0.5))
-    return surfaces
-
-
-def _look(material: Any) -> tuple[Array, Material, bool]:
-    """The colour, the material, and whether vertex colours take part."""
-    if material is None:
-        return np.full(3, 0.8), Material(), True
-    shader = next((node for node in getattr(material.node_tree, "nodes", ()) if node.type in _COLOR_INPUTS), None)
-    if shader is None:
-        return np.array(material.diffuse_color[:3]), Material(), False
-    socket = shader.inputs[_COLOR_INPUTS[shader.type]]
-    nodes = _upstream(socket)
-    image = next((node.image for node in nodes if node.type == "TEX_IMAGE" and node.image), None)
-    painted = any(node.type in ("VERTEX_COLOR", "ATTRIBUTE") for node in nodes)
-    color = np.ones(3) if image or painted else np.array(socket.default_value[:3])
-    for node in (node for node in nodes if node.type == "MIX" and node.blend_type == "MULTIPLY"):
-        # This is how glTF's colour factor arrives.
-        for factor in (each for each in node.inputs if each.type == "RGBA" and not each.is_linked):
-            color = color * factor.default_value[:3]
-    roughness = shader.inputs["Roughness"].default_value if shader.type == "BSDF_PRINCIPLED" else 1
-    return (
-        color,
-        Material("glossy" if roughness < 0.9 else "matte", roughness, texture=image and _texture(image)),
-        painted,
-    )
-
-
-def _upstream(socket: Any) -> list[Any]:
-    sources = [link.from_node for link in socket.links]
-    return sources + [node for source in sources for each in source.inputs for node in _upstream(each)]
-
-
-@cache
-def _texture(image: Any) -> Array:
-    width, height = image.size
-    if not width:
-        raise SynthrenderError(f"the model's picture {image.filepath or image.name} is missing or unreadable")
-    if (shrink := max(width, height) / _WIDEST_TEXTURE) > 1:
-        image.scale(max(1, round(width / shrink)), max(1, round(height / shrink)))
-    return to_bytes(to_srgb(pixels_of(image)) if image.is_float else pixels_of(image))
+        elif wanted.name or wanted.kind == "uv":
+            self._omissions.add(
+                "UV maps or attributes that a material asks of a mesh in vain", wanted.name or mesh.name
+            )
+        return values[..., 3:] if wanted.kind == "alpha" else values[..., :3]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from synthrender.blender.pictures import Canvas
-from synthrender.scene.parts import Part, Strands
+from synthrender.scene.parts import Part, Strands, Wrap
 
 _SCATTER_METRES = (0.005, 0.0026, 0.0018)
 """How far red, green and blue light travel under the skin."""
@@ -21,11 +21,14 @@ class Variant(NamedTuple):
     strands: bool
     textured: bool
     relief: bool
+    wrap: tuple[Wrap, Wrap]
+    pixelated: bool
 
     @classmethod
     def of(cls, part: Part) -> "Variant":
         material = part.material
-        return cls(material.shader, isinstance(part, Strands), material.texture is not None, material.relief > 0)
+        kinds = isinstance(part, Strands), material.texture is not None, material.relief > 0
+        return cls(material.shader, *kinds, material.wrap, material.pixelated)
 
 
 class Graph:
@@ -59,7 +62,7 @@ def build_material(variant: Variant) -> tuple[Any, Canvas | None]:
     color = tint.outputs["Color"]
     uv = graph.add("TexCoord").outputs["UV"]
     if variant.textured:
-        texture = graph.add("TexImage", {"Vector": uv})
+        texture = _texture(graph, uv, variant)
         canvas = Canvas(texture, linear=False)
         color = graph.out("VectorMath", {0: color, 1: texture.outputs["Color"]}, operation="MULTIPLY")
     roughness, relief, _ = graph.add("SeparateXYZ", {0: graph.add("ObjectInfo").outputs["Color"]}).outputs
@@ -92,6 +95,20 @@ def build_material(variant: Variant) -> tuple[Any, Canvas | None]:
         surface = graph.out("MixShader", {0: share, 1: surface, 2: shine})
     graph.add("OutputMaterial", {"Surface": surface})
     return material, canvas
+
+
+def _texture(graph: Graph, uv: Any, variant: Variant) -> Any:
+    wrap = variant.wrap[0]
+    if wrap != variant.wrap[1]:
+        # The node has one setting for both axes.
+        axes = list(graph.add("SeparateXYZ", {0: uv}).outputs[:2])
+        for axis, own in enumerate(variant.wrap):
+            if own != "extend":
+                folding = "FRACT" if own == "repeat" else "PINGPONG"
+                axes[axis] = graph.out("Math", {0: axes[axis], 1: 1}, operation=folding)
+        uv, wrap = graph.out("CombineXYZ", dict(enumerate(axes))), "extend"
+    interpolation = "Closest" if variant.pixelated else "Linear"
+    return graph.add("TexImage", {"Vector": uv}, extension=wrap.upper(), interpolation=interpolation)
 
 
 class World:

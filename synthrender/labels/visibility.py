@@ -49,7 +49,8 @@ def sight(subject: Subject, own: list[Target], others: list[Target], camera: Cam
         depths, faces = rays.cast(target, np.zeros((1, 2)))
         if kind == Occluder.BODY:
             nearer = depths < hits[kind]
-            body_vertex[nearer] = target.part.faces[faces[nearer], 0]
+            corners, origins = target.part.faces[faces[nearer], 0], target.part.origins
+            body_vertex[nearer] = corners if origins is None else origins[corners]
         hits[kind] = np.minimum(hits[kind], depths)
     hits = np.minimum(hits, np.median(strand_hits, axis=2))
     if subject.rig.covers is not None:

@@ -11,6 +11,7 @@ from synthrender.scene.vectors import Array
 
 Role = Literal["body", "fur", "clothes", "hair"]
 """What a part is to its subject. It decides which landmarks the part hides, and how that is recorded."""
+Wrap = Literal["repeat", "mirror", "extend"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,9 +21,13 @@ class Material:
     gloss: float = 0.5
     """How strongly a glossy or skin surface reflects, from 0 to 1. Above 0.8 it also turns wet and smooth."""
     texture: Array | None = None
-    """H×W×3 uint8 sRGB, top row first. It repeats, and multiplies the part's colours."""
+    """H×W×3 uint8 sRGB, top row first. It multiplies the part's colours."""
     relief: float = 0.0
     """For skin: the depth of pores and fine lines, in metres."""
+    wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")
+    """How the texture goes on beyond its edges, along u and along v."""
+    pixelated: bool = False
+    """Whether the texture's pixels show as squares."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +43,8 @@ class Mesh:
     smooth: bool = True
     role: Role = "body"
     shadows: bool = True
+    origins: Array | None = None
+    """For a subject's part that has vertices of its own: the rig's vertex at or beside each."""
 
     def __post_init__(self) -> None:
         if self.vertices.shape[1:] != (3,) or self.faces.shape[1:] != (3,) or not np.isfinite(self.vertices).all():
@@ -94,4 +101,5 @@ def merge(meshes: list[Mesh]) -> Mesh:
         faces=np.concatenate([mesh.faces + start for mesh, start in zip(meshes, starts)]),
         colors=np.concatenate([np.broadcast_to(m.colors, (len(m.vertices), m.colors.shape[-1])) for m in meshes]),
         uv=np.concatenate(uv) if len(uv) == len(meshes) else None,
+        origins=None,
     )

@@ -3,27 +3,31 @@
 import hashlib
 import os
 import re
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
+from synthrender.bodies.human.anatomy import human_rig
+from synthrender.checks import between
 from synthrender.errors import SynthrenderError, unknown
 from synthrender.jobs.worker import Worker
-from synthrender.scene.rig import LandmarkSet, Rig
-from synthrender.scene.vectors import Array, cross
-from synthrender.subjects.human.anatomy import human_rig
+from synthrender.scene.rig import Body, LandmarkSet, Rig
+from synthrender.scene.vectors import Array
 from synthrender.subjects.imported.asset import Asset
-from synthrender.subjects.imported.model import Model, Motion
+from synthrender.subjects.imported.joinery import Joinery
+from synthrender.subjects.imported.model import Model
+from synthrender.subjects.imported.motion import Motion
+from synthrender.subjects.imported.placing import Placing, facing
 
 Spot = str | int | tuple[str, int]
-"""A bone's name, a vertex of the only mesh, or a mesh's name and one of its vertices."""
+"""A bone's or an object's name, a vertex of the only mesh, or a mesh's name and one of its vertices."""
 _SUFFIXES = (".blend", ".glb", ".gltf", ".fbx")
-_AXES = {sign + name: np.eye(3)[axis] * (-1 if sign else 1) for axis, name in enumerate("xyz") for sign in ("", "-")}
-_LARGEST_IN_METRES = 30
 _NAME = re.compile(r"\w[\w .-]*")
+_TRIAL_POSES = 6
 
 
 def load_model(
@@ -33,54 +37,47 @@ def load_model(
     height: float | None = None,
     forward: str = "-y",
     up: str = "z",
+    pairs: Sequence[Sequence[str]] = (),
 ) -> Model:
     """Read a .blend, .glb, .gltf or .fbx file. Each of `edges` is a chain of landmark names.
 
     `forward` and `up` are the model's axes as Blender shows it. `height`, in metres, overrides the file's units.
+    `pairs` are (left, right) landmarks whose names do not tell. One warning names all that is guessed or not kept.
     """
     path = Path(path).expanduser().resolve()
     if path.suffix.lower() not in _SUFFIXES:
         raise unknown("model type", path.suffix, _SUFFIXES)
     if not path.is_file():
         raise SynthrenderError(f"there is no model file {path}")
-    names = _landmark_set(landmarks, edges)
+    names, rotation = _landmark_set(landmarks, edges, pairs), facing(forward, up)
+    height = None if height is None else between("height", height, 0.001, 100)
     with Worker() as worker:
         asset: Asset = worker.call("read_model", path)
-    if len(human_rig().vertices) in map(len, asset.meshes.values()):
+    if len(human_rig().vertices) in (len(asset.rig.vertices), *map(len, asset.meshes.values())):
         raise SynthrenderError("adults only: synthrender's human cannot be loaded as a model; use human()")
 
-    change = _placing(asset, height, forward, up)
-    linear = change[:3, :3].T
-    vertices, joints = asset.vertices @ linear + change[:3, 3], asset.joints @ linear + change[:3, 3]
-    values, rows, columns = asset.weights
-    weights = sparse.csr_array((values.astype(np.float32), (rows, columns)), shape=(len(vertices), len(joints)))
-    spots = [_locate(asset, spot) for spot in landmarks.values()]
-    welded = _welded(vertices, weights, asset)
-    surfaces = [replace(each, faces=welded[each.faces]) if each.smooth else each for each in asset.surfaces]
-    keys = np.zeros((len(asset.keys), len(vertices) + len(joints), 3), np.float32)
-    for key, offsets in zip(keys, asset.keys.values()):
-        key[: len(vertices)] = offsets @ linear
-    rig = Rig(
-        vertices=vertices.astype(np.float32),
-        faces=np.concatenate([surface.faces for surface in surfaces]),
-        bones=tuple(asset.bones),
-        parents=np.array(asset.parents),
-        joints=joints,
-        weights=weights,
-        key_names=tuple(asset.keys),
-        keys=keys,
+    standing = asset.rest.body(asset.rig, 0).vertices
+    drawn = np.concatenate([surface.blend @ standing for surface in asset.surfaces])
+    placing = Placing.of(drawn, rotation, asset.metres_per_unit, height)
+    bones = _needed_bones(asset, [spot for spot in landmarks.values() if isinstance(spot, str)])
+    rig = _placed(asset.rig, placing, bones)
+    rest, *clips = (motion.placed(rotation, placing.scale, bones) for motion in (asset.rest, *asset.clips.values()))
+    joinery = Joinery.of(rig, [rest.body(rig, 0), *_some_poses(rig, clips)])
+    count, spots = len(rig.vertices), [_locate(asset, rig, spot) for spot in landmarks.values()]
+    rig = replace(
+        rig,
         landmarks=names,
-        anchors=sparse.eye_array(len(vertices) + len(joints), format="csr")[spots],
-        covers=np.array([_limb(weights, asset.parents, spot - len(vertices)) for spot in spots]),
+        anchors=sparse.eye_array(count + len(bones), format="csr")[spots],
+        covers=np.array([_limb(rig, joinery, spot - count) for spot in spots]),
     )
-    motions = {
-        name: Motion.of(rig, clip.seconds, change @ clip.motions @ np.linalg.inv(change), clip.keys)
-        for name, clip in asset.clips.items()
-    }
-    return Model(path.name, _digest(path, asset), rig, surfaces, motions)
+    _tell(path, asset.omissions, placing, names)
+    motions, digest = dict(zip(asset.clips, clips)), _digest(path, asset.side_files)
+    return Model(path.name, digest, rig, asset.surfaces, motions, rest, asset.keys, joinery, asset.omissions)
 
 
-def _landmark_set(landmarks: Mapping[str, Spot], edges: Sequence[Sequence[str]]) -> LandmarkSet:
+def _landmark_set(
+    landmarks: Mapping[str, Spot], edges: Sequence[Sequence[str]], pairs: Sequence[Sequence[str]]
+) -> LandmarkSet:
     if not isinstance(landmarks, Mapping) or not landmarks:
         raise SynthrenderError("landmarks must map at least one name to a bone or a vertex")
     for name in landmarks:
@@ -89,35 +86,59 @@ def _landmark_set(landmarks: Mapping[str, Spot], edges: Sequence[Sequence[str]])
     for name in (name for chain in edges for name in chain):
         if name not in landmarks:
             raise unknown("landmark", name, landmarks)
-    return LandmarkSet.from_chains(list(landmarks), [list(chain) for chain in edges])
+    return LandmarkSet.from_chains(list(landmarks), [list(chain) for chain in edges], pairs)
 
 
-def _placing(asset: Asset, height: float | None, forward: str, up: str) -> Array:
-    """The 4×4 matrix that stands the model on the origin, in metres, facing +x."""
-    for axis in (forward, up):
-        if axis.lower().lstrip("+") not in _AXES:
-            raise unknown("axis", axis, _AXES)
-    x, z = (_AXES[axis.lower().lstrip("+")] for axis in (forward, up))
-    if x @ z or (height is not None and not 1e-3 <= height <= 100):
-        raise SynthrenderError("forward and up must be different axes, and height from 0.001 to 100 metres")
-    rotation = np.array([x, cross(z, x), z])
-    points = asset.vertices @ rotation.T
-    low, extent = points.min(axis=0), np.ptp(points, axis=0)
-    scale = asset.metres_per_unit if height is None else height / extent[2]
-    if height is None and scale * extent.max() > _LARGEST_IN_METRES:
-        # Centimetres or millimetres that the file calls metres.
-        scale /= 100 if scale * extent.max() < 10 * _LARGEST_IN_METRES else 1000
-    change = np.eye(4)
-    change[:3, :3], change[:3, 3] = scale * rotation, -scale * (low + extent * [0.5, 0.5, 0])
-    return change
+def _tell(path: Path, omissions: list[str], placing: Placing, names: LandmarkSet) -> None:
+    """Workers load the model too, but what they print is never shown."""
+    lines = [placing.doubt] if placing.doubt else []
+    if names.sides.doubtful:
+        lines.append(f"{names.sides.describe()}; state them with pairs=[(LEFT, RIGHT), ...], or (NAME, NAME) for none")
+    lines += [f"not kept: {omission}" for omission in omissions]
+    if lines:
+        # Blamed on this line, it is shown once however often the recipe is run.
+        warnings.warn("\n  ".join([f"the model {path.name}:", *lines]), stacklevel=1)
 
 
-def _locate(asset: Asset, spot: Spot) -> int:
+def _needed_bones(asset: Asset, named: Collection[str]) -> Array:
+    """All true bones, and the objects that move by themselves or are landmarks."""
+    needed = ~asset.objects | np.isin(asset.rig.bones, list(named))
+    size = np.ptp(asset.rig.vertices, axis=0).max()
+    for motion in (asset.rest, *asset.clips.values()):
+        needed |= abs(motion.turns - np.eye(3, dtype=np.float32)).max(axis=(0, 2, 3)) > 1e-4
+        needed |= abs(motion.shifts).max(axis=(0, 2)) > 1e-4 * size
+    return np.flatnonzero(needed)
+
+
+def _placed(rig: Rig, placing: Placing, bones: Array) -> Rig:
+    """With only these bones. Each of the others leaves its skin and its children to its parent."""
+    heirs = np.full(len(rig.bones), -1)
+    heirs[bones] = np.arange(len(bones))
+    for bone in np.flatnonzero(heirs < 0):
+        heirs[bone] = heirs[rig.parents[bone]]
+    return replace(
+        rig,
+        vertices=placing.points(rig.vertices),
+        bones=tuple(rig.bones[bone] for bone in bones),
+        parents=np.array([-1, *heirs[rig.parents[bones[1:]]]]),
+        joints=placing.points(rig.joints[bones]),
+        weights=rig.weights @ sparse.eye_array(len(bones), dtype=np.float32, format="csr")[heirs],
+        keys=placing.offsets(rig.keys[:, : len(rig.vertices) + len(bones)]),
+    )
+
+
+def _some_poses(rig: Rig, clips: list[Motion]) -> list[Body]:
+    places = (divmod((trial + 0.37) / _TRIAL_POSES * len(clips), 1) for trial in range(_TRIAL_POSES * bool(clips)))
+    return [clips[int(clip)].body(rig, share * clips[int(clip)].seconds) for clip, share in places]
+
+
+def _locate(asset: Asset, rig: Rig, spot: Spot) -> int:
     """The number of a vertex, or of a joint counted on after the vertices."""
     if isinstance(spot, str):
-        if spot not in asset.bones[1:]:
-            raise unknown("bone", spot, asset.bones[1:])
-        return len(asset.vertices) + asset.bones.index(spot)
+        if spot not in rig.bones[1:]:
+            bones_first = np.argsort(asset.objects, kind="stable")[1:]
+            raise unknown("bone", spot, [asset.rig.bones[bone] for bone in bones_first])
+        return len(rig.vertices) + rig.bones.index(spot)
     if not isinstance(spot, tuple | list):
         if len(asset.meshes) > 1:
             raise SynthrenderError(
@@ -132,29 +153,19 @@ def _locate(asset: Asset, spot: Spot) -> int:
     return asset.meshes[mesh][vertex]
 
 
-def _limb(weights: sparse.csr_array, parents: list[int], bone: int) -> Array:
+def _limb(rig: Rig, joinery: Joinery, bone: int) -> Array:
     """The skin of the bones that meet at a joint. A vertex, for which `bone` is negative, lies inside nothing."""
-    meeting = np.zeros(len(parents))
+    meeting = np.zeros(len(rig.bones))
     if bone >= 0:
-        meeting[[bone, *(child for child, parent in enumerate(parents) if parent == bone)]] = 1
-        parent = parents[bone]
-        while parent > 0 and not (weights @ meeting > 0.25).any():
-            meeting[parent], parent = 1, parents[parent]
-        meeting[parents[bone]] = parents[bone] > 0
-    return weights @ meeting > 0.25
+        meeting[(rig.parents == bone) | (joinery.carriers == bone)] = meeting[[bone, joinery.carriers[bone]]] = 1
+        meeting[0] = 0
+    return rig.weights @ meeting > 0.25
 
 
-def _welded(vertices: Array, weights: sparse.csr_array, asset: Asset) -> Array:
-    """For each vertex, the first that always moves with it. glTF splits vertices at seams, which would crease."""
-    signature = np.column_stack([vertices, weights @ np.sqrt(np.arange(weights.shape[1]) + 2), *asset.keys.values()])
-    _, first, twins = np.unique(signature.round(6) + 0, axis=0, return_index=True, return_inverse=True)
-    return first[twins.ravel()].astype(np.int32)
-
-
-def _digest(path: Path, asset: Asset) -> str:
-    """Of the file, and of the pictures that may lie beside it."""
-    digest = hashlib.sha256(path.read_bytes())
-    for surface in asset.surfaces:
-        if surface.material.texture is not None:
-            digest.update(np.ascontiguousarray(surface.material.texture))
+def _digest(path: Path, side_files: list[Path]) -> str:
+    """Of the files' contents alone, so that they may be moved together."""
+    digest = hashlib.sha256()
+    for each in (path, *side_files):
+        with each.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:16]

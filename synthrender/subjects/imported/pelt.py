@@ -1,16 +1,18 @@
 """Fur for any model: it lies backwards and downwards, in the colours of the surface beneath."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
+from scipy import sparse
 
-from synthrender.recipe.draw import Draw
-from synthrender.scene.colors import to_linear
 from synthrender.scene.parts import Strands
-from synthrender.scene.rig import Body, Rig
-from synthrender.scene.vectors import Array, reject, unit, vertex_normals
+from synthrender.scene.rig import Body
+from synthrender.scene.vectors import Array, reject, unit
 from synthrender.subjects import fur
 from synthrender.subjects.imported.asset import Surface
+from synthrender.subjects.imported.motion import inverses
+from synthrender.subjects.imported.paint import Picture, Stored
 
 _STYLE = fur.Style(lift=0.45, droop=0.2, curl=0, clump=0.25, mess=0.15, sheen=0.3)
 _REFERENCE_HEIGHT = 0.8
@@ -18,28 +20,32 @@ _REFERENCE_HEIGHT = 0.8
 
 
 class Pelt:
-    def __init__(self, rig: Rig, surfaces: list[Surface]) -> None:
-        self.rig, self.surfaces = rig, surfaces
+    def __init__(self, rest: Body, surfaces: list[Surface]) -> None:
+        self._rest, self._surfaces = rest, surfaces
+        self._blend = sparse.csr_array(sparse.vstack([surface.blend for surface in surfaces]))
+        starts = np.cumsum([0] + [len(surface.origins) for surface in surfaces])
+        faces = np.concatenate([surface.faces + start for surface, start in zip(surfaces, starts)])
+        self._drawn = replace(rest.rig, vertices=self._blend @ rest.vertices, faces=faces)
         self._planted = cache(self._plant)
 
-    def grow(self, own: Draw, body: Body, share: float, scale: float) -> tuple[Strands, Strands]:
-        roots, colors = self._planted(own.strands(fur.STRANDS))
-        scale *= np.ptp(self.rig.vertices[:, 2]) / _REFERENCE_HEIGHT
+    def grow(self, seed: int, strands: int, body: Body, share: float, scale: float) -> tuple[Strands, Strands]:
+        roots, colors = self._planted(strands)
+        scale *= np.ptp(self._drawn.vertices[:, 2]) / _REFERENCE_HEIGHT
         lengths = np.full(len(colors), share * _REFERENCE_HEIGHT)
-        return fur.in_layers(fur.grow(own.traits("fur"), roots, body, _STYLE, scale, lengths, colors))
+        return fur.in_layers(fur.grow(np.random.default_rng(seed), roots, body, _STYLE, scale, lengths, colors))
 
     def _plant(self, count: int) -> tuple[fur.Roots, Array]:
-        rig = self.rig
-        comb = unit(reject(np.array([-1, 0, -0.7]), vertex_normals(rig.vertices, rig.faces)))
-        roots = fur.Roots.on(rig, count, np.ones(len(rig.vertices)), comb)
-        colors, start = np.zeros((count, 3)), 0
-        for surface in self.surfaces:
-            own = np.flatnonzero((roots.faces >= start) & (roots.faces < start + len(surface.faces)))
-            colors[own] = roots.blend[own] @ surface.colors
-            if surface.material.texture is not None and surface.uv is not None:
+        lying = unit(reject(np.array([-1, 0, -0.7]), self._rest.normals))
+        comb = np.einsum("vab,vb->va", inverses(self._rest.vertex_turns), lying)
+        roots = fur.Roots.on(self._drawn, count, np.ones(len(self._drawn.vertices)), comb)
+        colors, start = roots.blend @ np.concatenate([surface.colors for surface in self._surfaces]), 0
+        for surface in self._surfaces:
+            own, material = (
+                np.flatnonzero((roots.faces >= start) & (roots.faces < start + len(surface.faces))),
+                surface.material,
+            )
+            if material.texture is not None and surface.uv is not None:
                 uv = np.einsum("rc,rca->ra", roots.corners[own], surface.uv[roots.faces[own] - start])
-                height, width = surface.material.texture.shape[:2]
-                column, row = np.floor(uv * [width, -height]).astype(int).T
-                colors[own] *= to_linear(surface.material.texture[row % height, column % width] / 255)
+                colors[own] *= Picture("", material.texture, Stored("uv"), material.wrap, material.pixelated).at(uv)
             start += len(surface.faces)
-        return roots, colors
+        return replace(roots, blend=roots.blend @ self._blend), colors
