@@ -15,6 +15,7 @@ from synthrender import SynthrenderError, kit
 SAMPLES = ROOT.parent / "shared/samples/rigs"
 PLAIN = kit.recipe(size=32)(lambda draw: None)
 STILL = {"jitter": 0, "scale": 1}
+pytestmark = pytest.mark.filterwarnings("ignore:the model")
 
 
 @pytest.fixture(scope="module")
@@ -88,7 +89,8 @@ def test_a_furred_model_renders_exports_and_is_fingerprinted(folder, tmp_path):
         "    return kit.Scene([it], kit.Camera.framing(it.outline, 20, 5, size=draw.size), kit.hdri('city'))\n"
     )
     arguments = ("render", recipe, "-o", tmp_path / "set", "--layers", "mask,joints", "--set", "fur_length=0.04")
-    assert run(*arguments, "-n", 2).returncode == 0
+    result = run(*arguments, "-n", 2)
+    assert result.returncode == 0 and result.stderr.count("taken to be in centimetres") == 1, result.stderr
     sample = synthrender.open(tmp_path / "set")[0]
     assert sample.visibility.tolist() == [[2, 2]]
     red, green, _ = sample.image[sample.mask == 1].mean(axis=0)

@@ -118,7 +118,7 @@ class Census:
     def _look_around(self, omissions: Omissions) -> list[Place]:
         """Lists the meshes that are shown, and returns the armatures and empties."""
         widgets = {bone.custom_shape for item in bpy.data.objects if item.pose for bone in item.pose.bones}
-        helpers = []
+        helpers: list[Place] = []
         for instance in _instances():
             item, place = instance.object, Place.of(instance)
             if item.type in ("ARMATURE", "EMPTY"):
@@ -206,11 +206,12 @@ class Census:
 
 
 def _needs(items: Iterable[Any]) -> set[Any]:
-    uses = defaultdict(list)
+    uses: dict[Any, list[Any]] = defaultdict(list)
     for block, users in bpy.data.user_map().items():
         for user in users if not isinstance(block, bpy.types.Scene) else ():
             uses[user].append(block)
-    found, waiting = set(), list(items)
+    found: set[Any] = set()
+    waiting = list(items)
     while waiting:
         if (block := waiting.pop()) not in found:
             found.add(block)

@@ -140,7 +140,8 @@ class Player:
 
     def _actions(self) -> Iterator[tuple[str, Clip]]:
         taken = {action for cast in self._opened.takes.values() for action, _ in cast.values()}
-        users, tracks = defaultdict(list), defaultdict(dict)
+        users: dict[tuple[Any, Any], list[Any]] = defaultdict(list)
+        tracks: dict[str, Cast] = defaultdict(dict)
         for owner, data in self._animated.items():
             for part in (*([self._active[owner]] if owner in self._active else []), *self._stashed(data)):
                 users[part].append(owner)

@@ -73,7 +73,7 @@ class _Reading:
 
     def __init__(self, path: Path, census: Census, player: Player, omissions: Omissions) -> None:
         self._path, self._census, self._player, self._omissions = path, census, player, omissions
-        self._clips: dict[str | None, Clip | None] = {None: None} | player.clips
+        self._clips: dict[str | None, Clip | None] = dict([(None, None), *player.clips.items()])
         self.blocks, self._patches = Blocks(census.shown), Patches(omissions)
         for armature in bpy.data.armatures:
             armature.pose_position = "POSE"
@@ -98,7 +98,8 @@ class _Reading:
         if count > _MAX_VERTICES:
             raise SynthrenderError(f"{self._path} has {count:,} vertices; the most is {_MAX_VERTICES:,}")
         pieces, start = self._census.vertices(), 0
-        self.vertices, self.spans = np.concatenate(list(pieces.values())), {}
+        self.vertices: Array = np.concatenate(list(pieces.values()))
+        self.spans: dict[Place, range] = {}
         for place, vertices in pieces.items():
             self.spans[place] = range(start, start := start + len(vertices))
         found = []
@@ -107,16 +108,17 @@ class _Reading:
             found.append(self._weights(place, instance.object.data))
         values, rows, columns = np.concatenate(found).T
         places, shape = (rows.astype(int), columns.astype(int)), (count, len(self._census.parents))
-        self.weights = sparse.csr_array((values.astype(np.float32), places), shape=shape)
+        self.weights: sparse.csr_array = sparse.csr_array((values.astype(np.float32), places), shape=shape)
 
     def _weights(self, place: Place, mesh: Any) -> Array:
         """Rows of a weight, its vertex and its bone."""
         census, span = self._census, self.spans[place]
-        rigid, found = census.number(place), []
+        rigid = census.number(place)
         if not (rig := census.armature_of(place)):
             return np.column_stack([np.ones(len(span)), span, np.full(len(span), rigid)])
         deforming = {bone.name for bone in rig.item.data.bones if bone.use_deform}
         groups = {g.index: census.number(rig, g.name) for g in place.item.vertex_groups if g.name in deforming}
+        found: list[tuple[float, int, int]] = []
         for number, vertex in zip(span, mesh.vertices):
             own = [(each.weight, groups[each.group]) for each in vertex.groups if each.group in groups and each.weight]
             total = sum(weight for weight, _ in own)
@@ -187,7 +189,8 @@ class _Reading:
 
     def surfaces(self, twins: Array) -> tuple[Array, list[Surface]]:
         """All faces that are drawn at least in part, and what is drawn of them."""
-        faces, surfaces = [], []
+        faces: list[Array] = []
+        surfaces: list[Surface] = []
         for look, patch in self._patches.joined().items():
             patch = replace(patch, faces=twins[patch.faces])
             if surface := surface_of(look, patch, self.vertices, self._omissions):
@@ -221,5 +224,5 @@ def _side_files(needs: set[Any]) -> list[Path]:
     libraries = {block.library for block in needs} - {None}
     blocks = [block for block in (*needs, *libraries) if not getattr(block, "packed_file", None)]
     named = bpy.data.file_path_map(subset=blocks, include_libraries=False)
-    paths = sorted((block.name, path, block) for block, paths in named.items() for path in paths)
-    return [Path(bpy.path.abspath(path, library=block.library)) for _, path, block in paths]
+    blocks = sorted(named, key=lambda block: (block.name_full, block.id_type))
+    return [Path(bpy.path.abspath(path, library=block.library)) for block in blocks for path in sorted(named[block])]

@@ -38,8 +38,12 @@ def open_model(path: Path, omissions: Omissions) -> Opened:
     except RuntimeError as error:
         cause = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location")][-1]
         raise SynthrenderError(f"cannot read the model {path}: {cause.removeprefix('Error: ')}") from None
-    for library in (each for each in bpy.data.libraries if any(block.is_missing for block in each.users_id)):
-        raise SynthrenderError(f"the model {path} links to {library.filepath}, which is missing or has changed")
+    for block in (block for library in bpy.data.libraries for block in library.users_id if block.is_missing):
+        if block.id_type in ("COLLECTION", "OBJECT", "MESH", "ARMATURE"):
+            raise SynthrenderError(
+                f"the model {path} links to {block.name} in {block.library.filepath}, which is missing"
+            )
+        omissions.add("linked data that is missing", block.name)
     if bpy.context.object and bpy.context.object.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
     return opened

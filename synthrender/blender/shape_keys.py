@@ -58,9 +58,8 @@ class Blocks:
         before = self.values()
         for number in np.flatnonzero(~self._driven) if any("key_blocks" in each.data_path for each in targets) else ():
             block = self._blocks[number]
-            with changed(
-                [(block, "value", block.slider_min if block.value > block.slider_max / 2 else block.slider_max)]
-            ):
+            far = block.slider_min if block.value > block.slider_max / 2 else block.slider_max
+            with changed([(block, "value", far)]):
                 bpy.context.view_layer.update()
                 change = self.values() - before
                 self._follows[number] = change * self._driven / (change[number] or 1)
@@ -70,14 +69,12 @@ class Blocks:
 
         Returns them, their offsets, and the number of a block that stands for each.
         """
-        groups = defaultdict(list)
+        groups: dict[tuple[Any, ...], list[int]] = defaultdict(list)
         for number, block in enumerate(self._blocks):
             traits = history[:, number], self._follows[:, number], self._driven[number]
             groups[block.name, *(each.tobytes() for each in traits)].append(number)
-        first, offsets = (
-            np.array([group[0] for group in groups.values()], int),
-            np.zeros((len(groups), rows, 3), np.float32),
-        )
+        first = np.array([group[0] for group in groups.values()], int)
+        offsets = np.zeros((len(groups), rows, 3), np.float32)
         follows = np.zeros((len(groups), len(groups)))
         for key, group in enumerate(groups.values()):
             follows[key] = self._follows[group][:, first].sum(axis=0)

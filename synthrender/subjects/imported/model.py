@@ -71,7 +71,7 @@ class Model:
     @cached_property
     def _shapes(self) -> dict[str, tuple[float, float] | None]:
         """Each free key's default. Only those that the file itself never uses are drawn at random."""
-        used = np.any([_moved(motion) for motion in self.motions.values()] + [self.rest.keys.any(axis=0)], axis=0)
+        used = np.any([motion.keyed for motion in self.motions.values()] + [self.rest.keys.any(axis=0)], axis=0)
         names = np.array(self.keys.names, str)
         free = dict.fromkeys(names[~self.keys.driven].tolist())
         return {name: None if used[names == name].any() else (0, 1) for name in free}
@@ -125,14 +125,11 @@ class Model:
         return Subject(state.id, self.rig, tuple(parts), body.landmarks, body.joints)
 
     def _free(self, motion: Motion) -> Array:
-        return ~(self.keys.driven | _moved(motion))
+        """The shape keys that neither a driver nor this clip moves."""
+        return ~(self.keys.driven | (motion.keyed & motion.keys.any(axis=0)))
 
     def _lowest(self, body: Body) -> float:
         return float(min((surface.blend @ body.vertices[:, 2]).min() for surface in self.surfaces))
-
-
-def _moved(motion: Motion) -> Array:
-    return motion.keyed & motion.keys.any(axis=0)
 
 
 def _option(key: str) -> str:

@@ -96,7 +96,8 @@ def evaluate(term: Term, given: Callable[..., Array]) -> Array:
 
 def sources(term: Term) -> tuple[list[Picture], list[Stored]]:
     """What a term takes its values from, apart from the places of the pictures."""
-    seen, waiting = {}, [term]
+    seen: dict[int, Term] = {}
+    waiting = [term]
     while waiting:
         if id(each := waiting.pop()) not in seen:
             seen[id(each)] = each

@@ -80,7 +80,7 @@ def _painted(look: Look, patch: Patch, omissions: Omissions) -> tuple[Material, 
         omissions.add("a second picture that lies differently, whose mean colour is used", other.name)
 
     def color(texels: dict[Picture, Array], corners: dict[Stored, Array]) -> Array:
-        given = {**texels, **corners}
+        given = dict[Picture | Stored, Array]([*texels.items(), *corners.items()])
         return full(evaluate(look.color, lambda source: given[source] if source in given else typical(source)))
 
     colors = np.broadcast_to(color({}, patch.stored), (*patch.faces.shape, 3)).astype(np.float32).clip(0)
