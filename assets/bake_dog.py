@@ -15,7 +15,7 @@ from meshwork import named_places, neighbour_mean, smoothed, strongest
 from scipy import sparse
 
 from synthrender.bodies.quadruped.anatomy import EAR, SIDES
-from synthrender.scene.vectors import bell, length, mix, ramp, turn, unit, vertex_normals
+from synthrender.geometry.vectors import bell, length, mix, ramp, turn, unit, vertex_normals
 
 _JAW_OPEN = 22
 """Degrees by which the source's mouth is open. The rig's is shut."""

@@ -17,8 +17,8 @@ from scipy import sparse
 from scipy.interpolate import RBFInterpolator
 
 from synthrender.bodies.human.anatomy import LANDMARKS, SIDES
-from synthrender.scene.rig import Rig
-from synthrender.scene.vectors import bell, length, mix, ramp
+from synthrender.geometry.rig import Rig
+from synthrender.geometry.vectors import bell, length, mix, ramp
 
 _KEY_STEP = 2.0**-17
 """Metres. Rounding to this halves the file and shows nowhere."""

@@ -7,13 +7,14 @@ import click
 import numpy as np
 import psutil
 
+from synthrender.blender.process.worker import Worker
 from synthrender.jobs.job import Job
-from synthrender.jobs.worker import Worker
+from synthrender.jobs.tasks import JobTasks
 
 
 def soak(job, count):
     """For each image, the worker's resident megabytes after it and the CPU seconds that it took."""
-    with Worker() as worker:
+    with Worker(tasks=JobTasks) as worker:
         worker.call("load", job)
         worker.call("open_stage", "cycles", 1, None)
         process = max(psutil.Process().children(), key=psutil.Process.create_time)

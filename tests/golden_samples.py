@@ -20,14 +20,14 @@ from synthrender.bodies.human.garments import LOWER, UPPER
 from synthrender.bodies.human.hairstyles import HAIRSTYLES
 from synthrender.bodies.species.dog.patterns import PATTERNS
 from synthrender.bodies.species.dog.rig import dog_rig
+from synthrender.geometry.skeleton import Skeleton
 from synthrender.labels.annotate import annotate
 from synthrender.quality import QUALITIES
 from synthrender.revisions import REVISIONS
 from synthrender.sampling.dog.breeds import BREEDS, COATS
 from synthrender.sampling.dog.gaits import REPERTOIRE
 from synthrender.sampling.human.human import human_body
-from synthrender.scene.rig import LandmarkSet
-from synthrender.surroundings.skies import INDOOR_HDRIS, OUTDOOR_HDRIS
+from synthrender.sampling.surroundings.skies import INDOOR_HDRIS, OUTDOOR_HDRIS
 
 FOLDER = Path(__file__).parent / "golden"
 RENDERED = ("pictures", "skies from HDRIs")
@@ -131,7 +131,7 @@ def marker():
     hair = kit.Strands(points, np.full((300, 3), 0.01), colors, np.tile([0, 0, 1.0], (300, 1)), role="hair")
     ball = kit.ball((0, 0, 0.5), 0.4, "tan", kit.Material("skin", relief=1e-4))
     belt = replace(kit.box((0, 0, 0.4), (0.9, 0.9, 0.1), "teal", kit.Material("glossy")), role="clothes")
-    rig = replace(dog_rig(), landmarks=LandmarkSet(tuple(map(str, range(30)))), covers=None)
+    rig = replace(dog_rig(), skeleton=Skeleton(tuple(map(str, range(30)))), covers=None)
     return kit.Subject(0, rig, (ball, belt, hair), ball.vertices[::6][:30], np.zeros((len(rig.bones), 3)))
 
 

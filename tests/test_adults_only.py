@@ -15,13 +15,13 @@ from synthrender.bodies.human.body import Ancestry, HumanBody, Shape
 from synthrender.bodies.human.building import build_human
 from synthrender.bodies.human.figure import shaped
 from synthrender.bodies.human.garments import LOWER
+from synthrender.geometry.vectors import cross, dot, length, unit, vertex_normals
 from synthrender.jobs.job import Job
 from synthrender.labels.layers import pixel_layers
 from synthrender.labels.targets import as_target
 from synthrender.sampling.human.human import human_body
 from synthrender.scene.adults import HUMAN_FACES, HUMAN_VERTICES
 from synthrender.scene.data import plain, traits_of, with_changes
-from synthrender.scene.vectors import cross, dot, length, unit, vertex_normals
 
 SLIGHT = {"height": 1.45, "weight": -0.8, "breast_volume": 130, "hips": -0.2, "shoulders": -1}
 LEAST_PROPORTIONS = {"heads tall": 6.8, "legs": 0.44, "arms": 0.235}

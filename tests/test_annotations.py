@@ -9,10 +9,10 @@ from toys import edited, write_coco, write_named
 
 import synthrender
 from synthrender import SynthrenderError
+from synthrender.bodies.quadruped.anatomy import LANDMARKS
 from synthrender.dataset.exports.skeletons import ANIMAL_POSE, AP10K
 from synthrender.dataset.reader import Dataset
 from synthrender.sides import Sides
-from synthrender.bodies.quadruped.anatomy import LANDMARKS
 from synthrender.train.examples import State
 from synthrender.train.gathering import gathered, in_one_naming
 from synthrender.train.overlap import marks_of, unknown_part

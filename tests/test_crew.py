@@ -13,10 +13,10 @@ import pytest
 from helpers import ROOT
 
 from synthrender import kit
+from synthrender.blender.process.worker import OutOfMemory, Worker, WorkerLost
 from synthrender.errors import SynthrenderError
 from synthrender.jobs.crew import Crew, Failure
 from synthrender.jobs.job import Job
-from synthrender.jobs.worker import OutOfMemory, Worker, WorkerLost
 
 FAULTY = ROOT / "tests/recipes/faulty.py"
 
@@ -78,7 +78,7 @@ def test_a_workers_errors_are_told_apart():
         return OnArrival(fail)
 
     def starve_a_recipe():
-        from synthrender.recipe.blame import blaming
+        from synthrender.blame import blaming
 
         with blaming("recipe.py"):
             np.empty(2**60, np.uint8)
@@ -121,7 +121,7 @@ def test_a_worker_can_be_started_without_a_mask(monkeypatch):
 def test_a_busy_worker_does_not_outlive_its_parent(tmp_path):
     code = (
         "import pathlib, sys, time\n"
-        "from synthrender.jobs.worker import Worker\n"
+        "from synthrender.blender.process.worker import Worker\n"
         "class Busy:\n"
         "    __reduce__ = lambda self, flag=sys.argv[2]: (lambda: (open(flag, 'w'), time.sleep(3600)), ())\n"
         "Worker(scratch=pathlib.Path(sys.argv[1])).call('load', Busy())"

@@ -55,7 +55,7 @@ def paw_gaps(dog):
 def test_a_shape_key_moves_skeleton_and_landmarks_with_the_skin(key, landmark, bone):
     rig = dog_rig()
     before, after = (rig.shaped({key: amount}).posed(rig.rest_pose()) for amount in (0, 0.3))
-    point = rig.landmarks.names.index(landmark)
+    point = rig.skeleton.names.index(landmark)
     assert np.linalg.norm(after.landmarks[point] - before.landmarks[point]) > 0.002
     assert np.linalg.norm(after.joints[rig.bone(bone)] - before.joints[rig.bone(bone)]) > 0.001
     assert KDTree(after.vertices).query(after.landmarks)[0].max() < 0.05

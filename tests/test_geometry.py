@@ -5,11 +5,11 @@ import pytest
 
 from synthrender import SynthrenderError, kit
 from synthrender.bodies.species.dog.rig import dog_rig
+from synthrender.geometry.vectors import attitude, swing, unit
 from synthrender.labels.boxes import outline_box
 from synthrender.labels.layers import pixel_layers
 from synthrender.labels.targets import as_target
 from synthrender.scene.film import develop
-from synthrender.scene.vectors import attitude, swing, unit
 
 SEEDS = pytest.mark.parametrize("rng", [np.random.default_rng(seed) for seed in range(8)])
 

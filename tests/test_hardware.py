@@ -14,7 +14,7 @@ from synthrender.jobs.capacity import cycles_environment, seats
 from synthrender.jobs.hardware import GPU_MASKS, Gpu, Hardware, Survey, choose
 from synthrender.jobs.job import Job
 from synthrender.jobs.machine import cores, free_gpu_memory, free_memory
-from synthrender.jobs.placement import Place, places
+from synthrender.jobs.placement import Berth, places
 
 GB, MIB = 10**9, 2**20
 OURS, THEIRS = (Gpu("RTX", "OPTIX", f"CUDA_RTX_0000:{bus}:00_OptiX", 24 * GB) for bus in ("41", "01"))
@@ -180,12 +180,12 @@ def test_free_gpu_memory_is_asked_of_the_driver_by_address(tmp_path, monkeypatch
 
 
 def test_a_node_is_divided_between_its_gpus_and_its_other_cores():
-    first, core = Place(1, 1 / 8), Place(1, 0)
+    first, core = Berth(1, 1 / 8), Berth(1, 0)
     assert places(job(), 4, 0, CPU, 64 * GB, "auto") == [core] * 4
-    assert places(job(), 9, 0, CPU, 3 * GB, "auto") == [core, Place(2, 0), Place(3, 0), Place(3, 0)]
-    assert places(job(), 8, 2, cards(5), 64 * GB, "auto") == [first, *[Place(1, 0.333)] * 5, core, core]
-    assert places(job(), 8, 2, cards(5), 64 * GB, "gpu") == [first, *[Place(1, 0.333)] * 5]
-    assert places(job(), 4, 4, cards(80), 64 * GB, "auto") == [first, *[Place(1, 1)] * 3]
+    assert places(job(), 9, 0, CPU, 3 * GB, "auto") == [core, Berth(2, 0), Berth(3, 0), Berth(3, 0)]
+    assert places(job(), 8, 2, cards(5), 64 * GB, "auto") == [first, *[Berth(1, 0.333)] * 5, core, core]
+    assert places(job(), 8, 2, cards(5), 64 * GB, "gpu") == [first, *[Berth(1, 0.333)] * 5]
+    assert places(job(), 4, 4, cards(80), 64 * GB, "auto") == [first, *[Berth(1, 1)] * 3]
     assert places(job(), 8, 1, cards(80), 0, "auto") == [first]
     assert places(job(), 2, 1, CPU, 64 * GB, "auto") == [first, core]
 

@@ -18,11 +18,11 @@ from synthrender.bodies.human.garments import LOWER, UPPER
 from synthrender.bodies.human.hairstyles import HAIRSTYLES
 from synthrender.bodies.human.measures import distances
 from synthrender.bodies.human.posing import Standing
+from synthrender.geometry.vectors import length, vertex_normals
 from synthrender.jobs.job import Job
 from synthrender.labels.annotate import annotate
 from synthrender.sampling.human.human import human_body
 from synthrender.scene.data import plain, traits_of
-from synthrender.scene.vectors import length, vertex_normals
 
 PUBLISHED = {
     "left_notch_to_nipple": (20.0, 2.4),

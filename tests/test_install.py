@@ -9,7 +9,7 @@ import pytest
 from helpers import ROOT, assert_refused
 from packaging.requirements import Requirement
 
-from synthrender.jobs.worker import how_to_get_blender
+from synthrender.blender.process.worker import how_to_get_blender
 
 BOTH = {"3.11": "==4.5.*", "3.13": "==5.2.*"}
 WHEELS = {

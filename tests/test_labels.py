@@ -135,7 +135,7 @@ def test_the_stored_camera_reprojects_the_points(dogs):
 def test_a_subject_facing_us_has_its_left_on_our_right(recipe, settings):
     for scene, _ in scenes(recipe, 4, size=32, **settings):
         (subject,) = scene.subjects
-        names, flip = subject.rig.landmarks.names, subject.rig.landmarks.flip
+        names, flip = subject.rig.skeleton.names, subject.rig.skeleton.flip
         labels = annotate(scene, 1, len(names), 0)
         front, back = ("nose", "tail_root") if recipe == "sydog" else ("sternal_notch", "nape")
         assert labels["landmarks_3d"][0, names.index(front), 2] < labels["landmarks_3d"][0, names.index(back), 2]
@@ -162,7 +162,7 @@ def test_what_hides_a_landmark():
         collar=0,
         close_up=0,
     )
-    names = scene.subjects[0].rig.landmarks.names
+    names = scene.subjects[0].rig.skeleton.names
     codes = dict(zip(names, annotate(scene, 1, 25, 0)["occluder"][0]))
     assert codes["left_elbow"] == codes["left_stifle"] == 0, "its own limb and its own fur hide nothing"
     assert codes["right_stifle"] == 1

@@ -9,7 +9,6 @@ import subprocess
 import sys
 import warnings
 from contextlib import nullcontext
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -20,9 +19,9 @@ from scipy.spatial import KDTree
 
 import synthrender
 from synthrender import SynthrenderError, kit
-from synthrender.jobs.worker import Worker
+from synthrender.blender.process.worker import Worker
+from synthrender.kit import models
 from synthrender.labels.annotate import annotate
-from synthrender.subjects.imported import loading
 
 PLAIN = kit.recipe(size=32)(lambda draw: None)
 CARD = 24
@@ -33,7 +32,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:the model")
 @pytest.fixture(scope="module", autouse=True)
 def one_blender():
     with Worker() as worker, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(loading, "Worker", lambda: nullcontext(worker))
+        patch.setattr(models, "Worker", lambda: nullcontext(worker))
         yield
 
 
@@ -211,13 +210,20 @@ def test_jitter_holds_loose_pieces_together(tmp_path):
     assert max(distance(subject(model, seed, clip="rest", jitter=8), "above", "below") for seed in range(5)) < 1e-3
 
 
-def test_a_state_is_plain_and_decides_the_subject(folder):
+def test_a_body_is_plain_and_decides_the_subject(folder):
     model = kit.load_model(folder / "soft.blend", {"a": "high"})
-    state = model.state(PLAIN.draw(0, PLAIN.settings({})), fur_length=0.05)
-    first, again = model.build(state), model.build(type(state)(*json.loads(json.dumps(list(vars(state).values())))))
-    np.testing.assert_array_equal(first.parts[0].vertices, again.parts[0].vertices)
+    first = model.subject(PLAIN.draw(0, PLAIN.settings({})), fur_length=0.05).moved((1, 0, 0), yaw=30)
+    again = kit.build(kit.body_from_json(first.body.to_json()))
+    np.testing.assert_array_equal(first.vertices, again.vertices)
     np.testing.assert_array_equal(first.parts[-1].points, again.parts[-1].points)
-    assert np.abs(model.build(replace(state, jitter=9)).parts[0].vertices - first.parts[0].vertices).max() > 0.01
+    assert np.abs(kit.build(first.body.changed(jitter=9)).vertices - first.vertices).max() > 0.01
+    for changes, words in (
+        ({"clip": "x"}, "unknown clip"),
+        ({"shape_x": 1}, "unknown shape"),
+        ({"identity": ""}, "load_model"),
+    ):
+        with pytest.raises(SynthrenderError, match=words):
+            kit.build(first.body.changed(**changes))
 
 
 @pytest.mark.parametrize(
@@ -286,7 +292,7 @@ def test_doubtful_sides_are_told_and_may_be_stated(folder):
     assert "pairs=" in told(folder / "walker.blend", landmarks)[1]
     with warnings.catch_warnings(action="error"):
         model = kit.load_model(folder / "walker.blend", landmarks, pairs=[("left_knee", "off_knee")])
-    assert model.rig.landmarks.flip == [1, 0]
+    assert model.rig.skeleton.flip == [1, 0]
 
 
 @pytest.mark.parametrize("extension", ["KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_texture_basisu"])

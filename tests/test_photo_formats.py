@@ -11,7 +11,7 @@ import tifffile
 from PIL import Image, ImageCms, ImageOps
 
 from synthrender import SynthrenderError
-from synthrender.recipe.pictures import read_photo, stored_layout
+from synthrender.pictures.photos import read_photo, stored_layout
 
 RAMP = np.linspace(0, 1, 64 * 48).reshape(64, 48).T
 COLOR_RAMP = np.dstack([RAMP, RAMP[:, ::-1], RAMP**2])

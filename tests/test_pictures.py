@@ -10,7 +10,7 @@ from scipy.ndimage import binary_erosion
 import synthrender
 from synthrender import SynthrenderError
 from synthrender.jobs.job import Job
-from synthrender.surroundings.photos import read_photo
+from synthrender.sampling.surroundings.photos import read_photo
 
 CLEAN_FILM = dict.fromkeys(("grain", "blur", "shake", "vignette", "saturation", "warmth", "depth_of_field"), 0) | {
     "jpeg": 100

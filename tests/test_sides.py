@@ -6,7 +6,7 @@ from synthrender import SynthrenderError
 from synthrender.bodies.human.anatomy import LANDMARKS as HUMAN
 from synthrender.bodies.quadruped.anatomy import LANDMARKS as DOG
 from synthrender.dataset.overlay import draw_landmarks
-from synthrender.scene.rig import LandmarkSet
+from synthrender.geometry.skeleton import Skeleton
 from synthrender.sides import Sides
 
 SPELLINGS = [
@@ -57,7 +57,7 @@ def test_stated_pairs_settle_doubt_and_overrule_spelling():
 )
 def test_bad_pairs_are_refused(pairs, cause):
     with pytest.raises(SynthrenderError, match=cause):
-        LandmarkSet.from_chains(["a", "b", "c"], [], pairs)
+        Skeleton.from_chains(["a", "b", "c"], [], pairs)
 
 
 @pytest.mark.parametrize("landmarks", [DOG, HUMAN])

@@ -8,7 +8,7 @@ import pytest
 
 SCRIPT = """
 import signal, threading, weakref
-from synthrender import cli
+from synthrender.cli import running
 
 def interrupt(*_):
     signal.raise_signal(signal.SIGINT)
@@ -41,7 +41,7 @@ def noted():
         error.add_note("Go on without --overwrite.")
         raise
 
-@cli.commands.command({command!r}, context_settings={{"ignore_unknown_options": True, "allow_extra_args": True}})
+@running.commands.command({command!r}, context_settings={{"ignore_unknown_options": True, "allow_extra_args": True}})
 def work():
     try:
         {how}()

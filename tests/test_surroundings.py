@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from synthrender import SynthrenderError, kit
 from synthrender.jobs.job import Job
-from synthrender.recipe import draw as drawing
+from synthrender.sampling import draw as drawing
 from synthrender.sampling.quadruped.motion import Motion
 
 RECIPE = kit.recipe(size=32)(lambda draw: None)

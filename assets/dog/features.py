@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from synthrender.bodies.quadruped.anatomy import EAR
+from synthrender.geometry.vectors import ramp, reject, unit
 from synthrender.scene.shapes import grid_faces, tube
-from synthrender.scene.vectors import ramp, reject, unit
 
 EYE_CENTRE = np.array([0.3595, 0.0255, 0.705])
 EYE_RADIUS = 0.0125

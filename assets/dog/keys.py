@@ -4,7 +4,7 @@ import numpy as np
 from dog.features import EAR_BASE, EYE_CENTRE, GAZE, ear_surface
 
 from synthrender.bodies.quadruped.anatomy import FORELEG, HIND_LEG, NECK, SIDES, TAIL
-from synthrender.scene.vectors import X, Y, Z, bell, dot, mix, ramp, reject, unit
+from synthrender.geometry.vectors import X, Y, Z, bell, dot, mix, ramp, reject, unit
 
 _MUZZLE_AXIS = unit([1, 0, -0.22])
 _NECK_BASE, _NECK_AXIS = np.array([0.165, 0, 0.5]), unit([0.5, 0, 0.87])

@@ -5,7 +5,7 @@ from dog.features import EAR_AXIS, EAR_BASE, EAR_LENGTH, EYE_CENTRE, EYE_RADIUS,
 
 from synthrender.bodies.quadruped.anatomy import FORELEG, HIND_LEG, LANDMARKS, TAIL
 from synthrender.geometry.surface import even_blend
-from synthrender.scene.vectors import length
+from synthrender.geometry.vectors import length
 
 # Rest position on the left side, the part that it is tied to, and the radius of skin that it is tied to.
 _PLACES = {

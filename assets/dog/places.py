@@ -4,7 +4,7 @@ import numpy as np
 
 from synthrender.bodies.quadruped.anatomy import FORELEG, HIND_LEG, NECK, TAIL
 from synthrender.geometry.sites import Site, Slope
-from synthrender.scene.vectors import mix, ramp, reject, unit, vertex_normals
+from synthrender.geometry.vectors import mix, ramp, reject, unit, vertex_normals
 
 SITES = {
     "forechest": Site((0.26, 0, 0.46), (0.08, 0.06, 0.17)),

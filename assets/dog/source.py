@@ -11,7 +11,7 @@ from mathutils.bvhtree import BVHTree
 from meshwork import filled, neighbour_mean, smoothed
 from scipy.spatial import KDTree
 
-from synthrender.scene.vectors import length, ramp, vertex_normals
+from synthrender.geometry.vectors import length, ramp, vertex_normals
 
 
 def read_skin(wheel):

@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 from synthrender.bodies.human.anatomy import AREOLA_RING, ARM, BORDER_RING, SPOKES
 from synthrender.bodies.human.chart import along_arm
 from synthrender.geometry.sites import Site, Slope
-from synthrender.scene.vectors import bell, length, mix, ramp
+from synthrender.geometry.vectors import bell, length, mix, ramp
 
 TRUNK_AXIS_X = 0.045
 BRIEFS = (0.69, 0.885)

@@ -8,8 +8,8 @@ import bpy
 import numpy as np
 
 from synthrender.blender.looks import read
-from synthrender.scene.vectors import Array
-from synthrender.subjects.imported.asset import Omissions
+from synthrender.bodies.imported.asset import Omissions
+from synthrender.geometry.vectors import Array
 
 _ROOT = "(model)"
 """An added bone that carries the whole model."""
@@ -17,7 +17,7 @@ _SIMULATIONS = ("CLOTH", "SOFT_BODY", "FLUID", "DYNAMIC_PAINT")
 _UNDRAWN = {"CURVES": "hair", "POINTCLOUD": "point clouds", "VOLUME": "volumes", "GREASEPENCIL": "grease pencil"}
 
 
-class Place(NamedTuple):
+class Occurrence(NamedTuple):
     """An object, or one of its instances."""
 
     item: Any
@@ -25,7 +25,7 @@ class Place(NamedTuple):
     path: tuple[int, ...] = ()
 
     @classmethod
-    def of(cls, instance: Any) -> "Place":
+    def of(cls, instance: Any) -> "Occurrence":
         if not instance.is_instance:
             return cls(instance.object.original)
         return cls(instance.object.original, instance.parent.original, tuple(instance.persistent_id))
@@ -92,7 +92,7 @@ def _is_seen(instance: Any) -> bool:
 
 class Census:
     def __init__(self, omissions: Omissions) -> None:
-        self.shown: list[Place] = []
+        self.shown: list[Occurrence] = []
         helpers = self._look_around(omissions)
         self.shown.sort(key=lambda place: place.name)
         self._relatives = {(p.item, p.instancer, p.path[1:]): p for p in (*helpers, *self.shown) if p.instancer}
@@ -100,7 +100,7 @@ class Census:
         rigs = dict.fromkeys(sorted(rigs, key=lambda place: place.name) + [p for p in helpers if p.item.pose])
         self.needs = _needs(item for place in (*self.shown, *rigs) for item in place[:2] if item)
         """Every block of data that has a say in the model."""
-        self._numbers: dict[tuple[Place, str], int] = {}
+        self._numbers: dict[tuple[Occurrence, str], int] = {}
         self.parents = [-1]
         for rig in rigs:
             for bone in sorted(rig.item.data.bones, key=lambda bone: len(bone.parent_recursive)):
@@ -115,12 +115,12 @@ class Census:
                 # Blender moves a hidden armature only while something needs it.
                 bpy.context.scene.collection.objects.link(place.item)
 
-    def _look_around(self, omissions: Omissions) -> list[Place]:
+    def _look_around(self, omissions: Omissions) -> list[Occurrence]:
         """Lists the meshes that are shown, and returns the armatures and empties."""
         widgets = {bone.custom_shape for item in bpy.data.objects if item.pose for bone in item.pose.bones}
-        helpers: list[Place] = []
+        helpers: list[Occurrence] = []
         for instance in _instances():
-            item, place = instance.object, Place.of(instance)
+            item, place = instance.object, Occurrence.of(instance)
             if item.type in ("ARMATURE", "EMPTY"):
                 helpers += [place] if place.jointed else []
             elif not _is_seen(instance):
@@ -139,22 +139,22 @@ class Census:
                         omissions.add("hair", item.name)
         return sorted(helpers, key=lambda place: place.name)
 
-    def _beside(self, place: Place, item: Any) -> Place | None:
+    def _beside(self, place: Occurrence, item: Any) -> Occurrence | None:
         """Another object, as it stands in the same instance of a collection."""
         if item is None:
             return None
-        return self._relatives.get((item, place.instancer, place.path[1:])) if place.instancer else Place(item)
+        return self._relatives.get((item, place.instancer, place.path[1:])) if place.instancer else Occurrence(item)
 
-    def armature_of(self, place: Place) -> Place | None:
+    def armature_of(self, place: Occurrence) -> Occurrence | None:
         item = place.item
         rigs = [each.object for each in item.modifiers if each.type == "ARMATURE" and each.show_render and each.object]
         rigs += [item.parent] if item.parent_type == "ARMATURE" else []
         return self._beside(place, rigs[0]) if rigs and place.jointed else None
 
-    def number(self, place: Place, bone: str = "") -> int:
+    def number(self, place: Occurrence, bone: str = "") -> int:
         """Of an object or a bone, which is listed after its parent if it is new."""
         if not place.jointed:
-            return self.number(Place(place.instancer))
+            return self.number(Occurrence(place.instancer))
         if (place, bone) not in self._numbers:
             item = place.item
             if bone:
@@ -163,7 +163,7 @@ class Census:
                 on_bone = item.parent_type == "BONE" and item.parent_bone in getattr(item.parent.data, "bones", ())
                 parent = self.number(holder, item.parent_bone if on_bone else "")
             else:
-                parent = self.number(Place(place.instancer)) if place.instancer else 0
+                parent = self.number(Occurrence(place.instancer)) if place.instancer else 0
             self._numbers[place, bone] = len(self.parents)
             self.parents.append(parent)
         return self._numbers[place, bone]
@@ -182,21 +182,21 @@ class Census:
             if not place.instancer:
                 found[number] = place.item.evaluated_get(graph).matrix_world
         for instance in _instances() if any(place.instancer for place in self._places) else ():
-            if instance.is_instance and (number := self._places.get(Place.of(instance), 0)):
+            if instance.is_instance and (number := self._places.get(Occurrence.of(instance), 0)):
                 found[number] = instance.matrix_world
         for place, numbers in self._bones.items():
             posed = read(place.item.evaluated_get(graph).pose.bones, "matrix", 16).reshape(-1, 4, 4)
             found[numbers] = found[self._places[place]] @ posed.swapaxes(1, 2)
         return found
 
-    def meshes(self) -> Iterator[tuple[Place, Any]]:
+    def meshes(self) -> Iterator[tuple[Occurrence, Any]]:
         """What is shown, in Blender's order, each with its instance."""
         shown = set(self.shown)
         for instance in _instances():
-            if instance.object.type == "MESH" and (place := Place.of(instance)) in shown:
+            if instance.object.type == "MESH" and (place := Occurrence.of(instance)) in shown:
                 yield place, instance
 
-    def vertices(self) -> dict[Place, Array]:
+    def vertices(self) -> dict[Occurrence, Array]:
         """In the world, after modifiers."""
         found = {}
         for place, instance in self.meshes():

@@ -14,9 +14,9 @@ import numpy as np
 from synthrender.blender.census import distinct
 from synthrender.blender.looks import read
 from synthrender.blender.opening import Cast, Opened
+from synthrender.bodies.imported.asset import Omissions
 from synthrender.checks import canonical
-from synthrender.scene.vectors import Array
-from synthrender.subjects.imported.asset import Omissions
+from synthrender.geometry.vectors import Array
 
 TIMELINE = "timeline"
 INSTANT = 2e-3

@@ -9,9 +9,9 @@ from urllib.parse import unquote
 import bpy
 import numpy as np
 
+from synthrender.bodies.imported.asset import Omissions
+from synthrender.bodies.imported.tweening import straightened
 from synthrender.errors import SynthrenderError
-from synthrender.subjects.imported.asset import Omissions
-from synthrender.subjects.imported.tweening import straightened
 
 _COMPRESSIONS = {
     "KHR_draco_mesh_compression": ("Draco", "copy"),

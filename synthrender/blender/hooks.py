@@ -6,9 +6,9 @@ from typing import Any
 import bpy
 import numpy as np
 
+from synthrender.blame import blaming
 from synthrender.blender.looks import read
 from synthrender.errors import SynthrenderError
-from synthrender.recipe.blame import blaming
 from synthrender.scene.parts import Mesh
 
 _WITH_SURFACES = ("MESH", "CURVE", "SURFACE", "FONT", "META")

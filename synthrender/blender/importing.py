@@ -8,18 +8,19 @@ import bpy
 import numpy as np
 from scipy import sparse
 
-from synthrender.blender.census import Census, Place, distinct, show_as_rendered
+from synthrender.blender.census import Census, Occurrence, distinct, show_as_rendered
 from synthrender.blender.clips import INSTANT, Clip, Player, changed
 from synthrender.blender.looks import Patches
 from synthrender.blender.opening import open_model
 from synthrender.blender.shape_keys import Blocks
+from synthrender.bodies.imported import bends
+from synthrender.bodies.imported.animation import Animation, Sampler, inverses
+from synthrender.bodies.imported.asset import Asset, Omissions, Surface
+from synthrender.bodies.imported.surfacing import surface_of, welded
 from synthrender.errors import SynthrenderError
-from synthrender.scene.rig import LandmarkSet, Rig
-from synthrender.scene.vectors import Array, length
-from synthrender.subjects.imported import bends
-from synthrender.subjects.imported.asset import Asset, Omissions, Surface
-from synthrender.subjects.imported.motion import Motion, Sampler, inverses
-from synthrender.subjects.imported.surfacing import surface_of, welded
+from synthrender.geometry.rig import Rig
+from synthrender.geometry.skeleton import Skeleton
+from synthrender.geometry.vectors import Array, length
 
 _MAX_VERTICES = 2_000_000
 _BONE_TOLERANCE, _BEND_TOLERANCE, _TOLD_FROM = 3e-4, 1.5e-3, 5e-3
@@ -48,7 +49,7 @@ def read_asset(path: Path) -> Asset:
         weights=reading.weights,
         key_names=tuple(distinct(keys.names)),
         keys=offsets,
-        landmarks=LandmarkSet(()),
+        skeleton=Skeleton(()),
         anchors=sparse.csr_array((0, offsets.shape[1])),
     )
     motions = reading.with_bends(rig, motions)
@@ -99,7 +100,7 @@ class _Reading:
             raise SynthrenderError(f"{self._path} has {count:,} vertices; the most is {_MAX_VERTICES:,}")
         pieces, start = self._census.vertices(), 0
         self.vertices: Array = np.concatenate(list(pieces.values()))
-        self.spans: dict[Place, range] = {}
+        self.spans: dict[Occurrence, range] = {}
         for place, vertices in pieces.items():
             self.spans[place] = range(start, start := start + len(vertices))
         found = []
@@ -110,7 +111,7 @@ class _Reading:
         places, shape = (rows.astype(int), columns.astype(int)), (count, len(self._census.parents))
         self.weights: sparse.csr_array = sparse.csr_array((values.astype(np.float32), places), shape=shape)
 
-    def _weights(self, place: Place, mesh: Any) -> Array:
+    def _weights(self, place: Occurrence, mesh: Any) -> Array:
         """Rows of a weight, its vertex and its bone."""
         census, span = self._census, self.spans[place]
         rigid = census.number(place)
@@ -131,7 +132,7 @@ class _Reading:
         same = all(len(pieces[place]) == len(span) for place, span in self.spans.items())
         return np.concatenate(list(pieces.values())) if same else None
 
-    def motions(self) -> dict[str | None, Motion]:
+    def motions(self) -> dict[str | None, Animation]:
         parents = np.array(self._census.parents)
         sampler = Sampler(self._bones_at, parents, self.joints, self._reach(), _BONE_TOLERANCE * self._size)
         found = {}
@@ -143,7 +144,7 @@ class _Reading:
                 if not exact:
                     self._omissions.add("the quickest movements", str(name))
                 keyed = self.blocks.set_by(clip.curves() if clip else ())
-                found[name] = Motion((frames - frames[0]) / self._player.fps, turns, shifts, keys, keyed)
+                found[name] = Animation((frames - frames[0]) / self._player.fps, turns, shifts, keys, keyed)
         return found
 
     def _bones_at(self, frame: float) -> tuple[Array, Array, Array]:
@@ -158,7 +159,7 @@ class _Reading:
             reach[parent] = max(reach[parent], reach[bone] + length(self.joints[bone] - self.joints[parent]))
         return reach
 
-    def with_bends(self, rig: Rig, motions: dict[str | None, Motion]) -> dict[str | None, Motion]:
+    def with_bends(self, rig: Rig, motions: dict[str | None, Animation]) -> dict[str | None, Animation]:
         """Checks every clip against Blender's own vertices, and stores the difference where there is one."""
 
         def playback(name: str | None) -> bends.Playback:
@@ -170,11 +171,11 @@ class _Reading:
                 if (found := self._vertices()) is not None:
                     return found
                 self._omissions.add("changes in the number of vertices during clips", name or "rest")
-                return motions[name].body(rig, time).vertices
+                return motions[name].posed(rig, time).vertices
 
             return vertices
 
-        def error(name: str | None, motion: Motion) -> float:
+        def error(name: str | None, motion: Animation) -> float:
             return bends.error(rig, motion, playback(name), len(motions)) / self._size
 
         wrong = [name for name, motion in motions.items() if error(name, motion) > _BEND_TOLERANCE]

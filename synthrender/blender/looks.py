@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from synthrender.blender.node_trees import look_reader
-from synthrender.scene.vectors import Array
-from synthrender.subjects.imported.asset import Omissions
-from synthrender.subjects.imported.paint import Look, Patch, Stored
+from synthrender.bodies.imported.asset import Omissions
+from synthrender.bodies.imported.paint import Look, Patch, Stored
+from synthrender.geometry.vectors import Array
 
 _FIELDS = {
     "FLOAT": ("value", 1),

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from synthrender.bodies.imported.paint import full
+from synthrender.geometry.vectors import Array, mix
 from synthrender.scene.colors import LUMA
-from synthrender.scene.vectors import Array, mix
-from synthrender.subjects.imported.paint import full
 
 Function = Callable[..., Array]
 _LEVELS = np.linspace(0, 1, 257)

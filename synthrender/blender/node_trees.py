@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from synthrender.blender import node_maths as maths
+from synthrender.bodies.imported.asset import Omissions
+from synthrender.bodies.imported.paint import Look, Picture, Stored, Term, evaluate, formula, full, typical
 from synthrender.errors import SynthrenderError
+from synthrender.geometry.vectors import Array, mix
 from synthrender.scene.colors import LUMA, to_bytes, to_srgb
 from synthrender.scene.parts import Wrap
-from synthrender.scene.vectors import Array, mix
-from synthrender.subjects.imported.asset import Omissions
-from synthrender.subjects.imported.paint import Look, Picture, Stored, Term, evaluate, formula, full, typical
 
 _WIDEST_PICTURE = 2048
 _ZERO, _ONE = np.zeros(1, np.float32), np.ones(1, np.float32)

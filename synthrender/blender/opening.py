@@ -8,8 +8,8 @@ from unittest.mock import patch
 import bpy
 
 from synthrender.blender.gltf import import_gltf
+from synthrender.bodies.imported.asset import Omissions
 from synthrender.errors import SynthrenderError
-from synthrender.subjects.imported.asset import Omissions
 
 Cast = dict[Any, tuple[Any, Any]]
 """The action, and its slot, that each object or set of shape keys plays."""

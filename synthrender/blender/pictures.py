@@ -9,9 +9,9 @@ import numpy as np
 
 from synthrender.blender.suns import BRIGHTEST, with_suns_spread
 from synthrender.errors import SynthrenderError
+from synthrender.geometry.vectors import Array
 from synthrender.paths import ASSETS
 from synthrender.scene.scene import Sky
-from synthrender.scene.vectors import Array
 
 _WIDEST_PANORAMA = 2048
 

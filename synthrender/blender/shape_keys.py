@@ -7,17 +7,17 @@ from typing import Any
 import bpy
 import numpy as np
 
-from synthrender.blender.census import Place
+from synthrender.blender.census import Occurrence
 from synthrender.blender.clips import changed
+from synthrender.bodies.imported.asset import ShapeKeys
 from synthrender.errors import SynthrenderError
-from synthrender.scene.vectors import Array
-from synthrender.subjects.imported.asset import ShapeKeys
+from synthrender.geometry.vectors import Array
 
 
 class Blocks:
     """Every relative shape key of the meshes that are shown."""
 
-    def __init__(self, shown: list[Place]) -> None:
+    def __init__(self, shown: list[Occurrence]) -> None:
         owners = dict.fromkeys(getattr(place.item.data, "shape_keys", None) for place in shown)
         self._owners = [owner for owner in owners if owner and owner.use_relative]
         self._blocks = [block for owner in self._owners for block in owner.key_blocks[1:]]

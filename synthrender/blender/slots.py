@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from synthrender.blender.shaders import Variant, build_material
+from synthrender.geometry.vectors import Array
 from synthrender.scene.camera import FAR
 from synthrender.scene.parts import Mesh, Part, Strands
-from synthrender.scene.vectors import Array
 
 _ATTRIBUTE_FIELDS = {
     "BOOLEAN": "value",

@@ -18,12 +18,12 @@ from synthrender.blender.shaders import Variant, World
 from synthrender.blender.slots import Slot, add_object, hide
 from synthrender.blender.suns import BRIGHTEST
 from synthrender.blender.viewport import OFFSCREEN, Viewport
+from synthrender.geometry.vectors import Array
 from synthrender.limits import MAX_LIGHTS
 from synthrender.scene.backdrop import composite
 from synthrender.scene.camera import FAR, NEAR, Camera
 from synthrender.scene.parts import Mesh, Part
 from synthrender.scene.scene import Light, Scene, Sky
-from synthrender.scene.vectors import Array
 
 _SENSOR_MM = 36
 _RENDERS_PER_SCENE = 100

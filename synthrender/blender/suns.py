@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from synthrender.scene.vectors import Array
+from synthrender.geometry.vectors import Array
 
 BRIGHTEST = 6e4
 """Eevee holds light in half floats, which end at 65,504."""

@@ -7,7 +7,7 @@ import gpu
 import numpy as np
 
 from synthrender.blender.pictures import finite
-from synthrender.scene.vectors import Array
+from synthrender.geometry.vectors import Array
 
 OFFSCREEN = hasattr(gpu, "init")
 """Blender 4.5 cannot draw without a window, except through the operator."""

@@ -2,6 +2,8 @@
 
 from synthrender.bodies.human.body import HumanBody
 from synthrender.bodies.human.building import build_human
+from synthrender.bodies.imported.body import ModelBody
+from synthrender.bodies.imported.library import model_of
 from synthrender.bodies.quadruped.body import QuadrupedBody
 from synthrender.bodies.quadruped.building import build_quadruped
 from synthrender.bodies.species.dog.species import DOG
@@ -19,4 +21,6 @@ def build(body: Body) -> Subject:
         return build_quadruped(SPECIES[one_of("species", body.species, SPECIES)], body)
     if isinstance(body, HumanBody):
         return build_human(body)
+    if isinstance(body, ModelBody):
+        return model_of(body).build(body)
     raise SynthrenderError(f"build takes a body, such as sample.bodies[0], not {type(body).__name__}")

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from synthrender.bodies.human.body import HumanBody
+from synthrender.bodies.imported.body import ModelBody
 from synthrender.bodies.quadruped.body import QuadrupedBody
 from synthrender.errors import SynthrenderError, unknown
 from synthrender.scene.body import Body
 
-_KINDS: dict[str, type[Body]] = {kind.kind(): kind for kind in (QuadrupedBody, HumanBody)}
+_KINDS: dict[str, type[Body]] = {kind.kind(): kind for kind in (QuadrupedBody, HumanBody, ModelBody)}
 _LARGEST_FILE = 2**30
 
 

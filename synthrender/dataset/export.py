@@ -13,7 +13,7 @@ import numpy as np
 
 from synthrender.dataset.drafting import claiming
 from synthrender.dataset.exports.individuals import set_aside, warn_of_shared
-from synthrender.dataset.exports.parts import PARTS, Part, lasting_parts, write_parts
+from synthrender.dataset.exports.parts import PARTS, Portion, lasting_parts, write_parts
 from synthrender.dataset.exports.skeletons import Labelling, own_skeleton, renamed
 from synthrender.dataset.exports.source import Source, say
 from synthrender.dataset.manifest import MANIFEST
@@ -22,7 +22,7 @@ from synthrender.dataset.verify import faulty_shards, refuse
 from synthrender.errors import SynthrenderError, unknown
 from synthrender.limits import FORMATS
 
-Folder = str | os.PathLike[str]
+Location = str | os.PathLike[str]
 
 _CATEGORIES = {"sydog": "dog", "synhuman": "torso"}
 _IN_DOUBT = {
@@ -33,8 +33,8 @@ _IN_DOUBT = {
 
 
 def export(
-    datasets: Folder | Iterable[Folder],
-    output: Folder,
+    datasets: Location | Iterable[Location],
+    output: Location,
     format: str = "coco",
     skeleton: str | None = None,
     overwrite: bool = False,
@@ -70,7 +70,7 @@ def export(
         write_parts(draft.path, kind, parts)
 
 
-def _opened(folders: list[Folder]) -> list[Dataset]:
+def _opened(folders: list[Location]) -> list[Dataset]:
     if not folders:
         raise SynthrenderError("there is no dataset to export")
     datasets: list[Dataset] = []
@@ -92,12 +92,12 @@ def _sources(datasets: list[Dataset], skeleton: Labelling, writer: ModuleType) -
         earlier = sum(source.part.split == split for source in sources)
         name = f"{split}{earlier + 1}" if earlier else split
         layout = writer.layout(name, alone=len(datasets) == 1)
-        part = Part(name, split, split, _CATEGORIES.get(recipe, recipe), dataset.manifest.size, layout)
+        part = Portion(name, split, split, _CATEGORIES.get(recipe, recipe), dataset.manifest.size, layout)
         sources.append(Source(part, dataset, skeleton, np.ones(len(dataset), bool)))
     return sources
 
 
-def _with_validation(sources: list[Source], kept: list[Part], writer: ModuleType) -> list[Source]:
+def _with_validation(sources: list[Source], kept: list[Portion], writer: ModuleType) -> list[Source]:
     """Ultralytics trains only with a val split."""
     training = [source for source in sources if source.part.split == "train"]
     if not training or any(part.split == "val" for part in (*kept, *(source.part for source in sources))):
@@ -125,7 +125,7 @@ def _tell_sides(skeleton: Labelling, format: str, own: bool) -> None:
         say(f"Landmarks: {skeleton.sides.describe()}")
 
 
-def _tell_parts(parts: list[Part], kept: list[Part], dropped: list[Part], format: str) -> None:
+def _tell_parts(parts: list[Portion], kept: list[Portion], dropped: list[Portion], format: str) -> None:
     for verb, earlier in (("Keeping", kept), ("Removing", dropped)):
         if names := [
             f"{part.name} (set aside from train)" if part.origin != part.split else part.name for part in earlier

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from synthrender.scene.vectors import Array
+from synthrender.geometry.vectors import Array
 
 _ROUNDS, _LARGEST_STEP, _PROBE = 32, 16, 0.01
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from synthrender.scene.vectors import Array, bell, ramp
+from synthrender.geometry.vectors import Array, bell, ramp
 
 
 @dataclass(frozen=True, eq=False)

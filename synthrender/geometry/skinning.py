@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from synthrender.scene.vectors import Array
+from synthrender.geometry.vectors import Array
 
 
 def skinned(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from synthrender.scene.vectors import Array, cross, length
+from synthrender.geometry.vectors import Array, cross, length
 
 
 @dataclass(frozen=True, eq=False)

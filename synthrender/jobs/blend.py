@@ -3,6 +3,7 @@
 import tempfile
 from pathlib import Path
 
+from synthrender.blender.process.worker import Worker
 from synthrender.checks import whole
 from synthrender.dataset.files import publish_own, require_replaceable
 from synthrender.dataset.manifest import Manifest
@@ -12,8 +13,8 @@ from synthrender.jobs.crew import Crew
 from synthrender.jobs.job import Job
 from synthrender.jobs.remaking import is_same_code, require_same_samples
 from synthrender.jobs.sameness import continuing
-from synthrender.jobs.worker import Worker
-from synthrender.recipe.loading import shipped
+from synthrender.jobs.tasks import JobTasks
+from synthrender.sampling.loading import shipped
 
 
 def save_blend(folder: Path, index: int, path: Path, recipe: str | None) -> None:
@@ -31,7 +32,7 @@ def save_blend(folder: Path, index: int, path: Path, recipe: str | None) -> None
     if not is_same_code(job, manifest.sources):
         with Crew(job, manifest.engine) as crew:
             require_same_samples(job, crew, Dataset(folder))
-    with Worker() as worker, tempfile.TemporaryDirectory() as scratch:
+    with Worker(tasks=JobTasks) as worker, tempfile.TemporaryDirectory() as scratch:
         worker.call("load", job)
         worker.call("open_stage", manifest.engine, 0, None)
         worker.call("save_blend", index, Path(scratch, "scene.blend"))

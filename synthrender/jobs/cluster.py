@@ -13,7 +13,7 @@ from typing import Any, Self
 
 from synthrender.errors import SynthrenderError
 from synthrender.jobs.crew import Failure
-from synthrender.jobs.fleet import Batch, Fleet
+from synthrender.jobs.fleet import Errand, Fleet
 from synthrender.jobs.job import Job
 
 _BATCH = 4
@@ -53,7 +53,7 @@ class RayCrew:
 
     def samples(self, indices: Iterable[int]) -> Iterator[dict[str, Any] | Failure]:
         """In the order asked for."""
-        batches: deque[Batch] = deque()
+        batches: deque[Errand] = deque()
         remaining, more = iter(indices), True
         self._fleet.begin_again()
         with self._explained("the Ray cluster failed"):

@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from synthrender import limits
+from synthrender.blender.process.worker import OutOfMemory, Worker, WorkerLost
 from synthrender.checks import one_of, whole
 from synthrender.jobs.capacity import WORKERS_PER_GPU, cycles_environment, seats, worker_memory
 from synthrender.jobs.hardware import SOFTWARE_GL, Survey, choose
 from synthrender.jobs.job import Job
 from synthrender.jobs.machine import cores, free_memory
-from synthrender.jobs.worker import OutOfMemory, Worker, WorkerLost
+from synthrender.jobs.tasks import JobTasks
 from synthrender.quality import QUALITIES
 
 _ATTEMPTS = 3
@@ -133,7 +134,7 @@ class Crew:
             self._idle.put(seat)
 
     def _start(self) -> Worker:
-        return Worker(self._environment, self._scratch)
+        return Worker(self._environment, self._scratch, JobTasks)
 
     def _loaded(self, seat: _Seat) -> Worker:
         if not self._closed:

@@ -11,13 +11,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from synthrender.blender.process.worker import OutOfMemory, WorkerLost
 from synthrender.errors import SynthrenderError
 from synthrender.jobs.crew import Failure, warn_of_fewer_workers
 from synthrender.jobs.hardware import Hardware
 from synthrender.jobs.job import Job
 from synthrender.jobs.node import NodeWorker, fingerprint
-from synthrender.jobs.placement import Place, first_place, places
-from synthrender.jobs.worker import OutOfMemory, WorkerLost
+from synthrender.jobs.placement import Berth, first_place, places
 
 _RETRIES = 5
 _LATE_SECONDS = 10
@@ -30,7 +30,7 @@ class _Node:
     id: str
     cpus: int
     gpus: int
-    places: list[Place] = field(default_factory=list)
+    places: list[Berth] = field(default_factory=list)
     """Known once a worker has looked at it."""
     compiled: bool = False
     hands: dict[int, "_Hand"] = field(default_factory=dict)
@@ -44,7 +44,7 @@ class _Node:
 
 
 @dataclass(eq=False)
-class Batch:
+class Errand:
     indices: list[int]
     samples: list[dict[str, Any] | Failure] | None = None
     tries: int = 0
@@ -58,11 +58,11 @@ class _Hand:
     actor: Any
     node: _Node
     number: int
-    place: Place
+    place: Berth
     asked: float = field(default_factory=time.monotonic)
     arrived: bool = False
     ready: bool = False
-    batches: deque[Batch] = field(default_factory=deque)
+    batches: deque[Errand] = field(default_factory=deque)
 
     @property
     def late(self) -> bool:
@@ -83,7 +83,7 @@ class Fleet:
         self._nodes: dict[str, _Node] = {}
         self._devices: set[str] = set()
         self._scouts: list[Any] = []
-        self._waiting: deque[Batch] = deque()
+        self._waiting: deque[Errand] = deque()
         self._answers: queue.SimpleQueue[tuple[_Hand, Callable[[_Hand, Any], None], Future[Any]]] = queue.SimpleQueue()
 
     def start(self) -> None:
@@ -95,8 +95,8 @@ class Fleet:
     def begin_again(self) -> None:
         self._waiting, self._staffed, self._idle_since = deque(), -math.inf, time.monotonic()
 
-    def add(self, indices: list[int]) -> Batch:
-        self._waiting.append(batch := Batch(indices))
+    def add(self, indices: list[int]) -> Errand:
+        self._waiting.append(batch := Errand(indices))
         return batch
 
     def step(self, wanted: float, patience: float) -> None:

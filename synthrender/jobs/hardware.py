@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from synthrender import __version__
+from synthrender.blender.process.worker import LIBRARY_ADVICE, Worker, WorkerLost
 from synthrender.errors import SynthrenderError
 from synthrender.jobs.machine import cores, free_gpu_memory, free_memory
-from synthrender.jobs.worker import LIBRARY_ADVICE, Worker, WorkerLost
 
 SOFTWARE_GL = {
     "LIBGL_ALWAYS_SOFTWARE": "1",

@@ -8,11 +8,11 @@ from typing import Any
 from synthrender import __version__, limits
 from synthrender.checks import one_of, whole
 from synthrender.quality import QUALITIES
-from synthrender.recipe.draw import Draw
-from synthrender.recipe.loading import load
-from synthrender.recipe.options import Input
-from synthrender.recipe.recipe import Recipe
 from synthrender.revisions import REVISIONS
+from synthrender.sampling.draw import Draw
+from synthrender.sampling.loading import load
+from synthrender.sampling.options import Input
+from synthrender.sampling.recipe import Recipe
 from synthrender.scene.camera import Size
 
 VERSION, REVISION, CODE, QUALITY = "synthrender", "the revision of {}", "the recipe's code", "the quality's meaning"

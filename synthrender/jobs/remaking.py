@@ -22,7 +22,7 @@ _AFFORDABLE_PATHS = 64 * 256**2
 _METRES, _SHARE_OF_SIDE = 1e-3, 2e-3
 
 
-class Renderer(Enum):
+class Kinship(Enum):
     """How a job's renderer stands to a stored sample's, and the mean difference in 8-bit levels that this explains."""
 
     SAME = 0.25
@@ -59,7 +59,7 @@ def require_same_samples(job: Job, crew: Crew | RayCrew, dataset: Dataset) -> No
         refuse_as_different(dataset.folder, manifest, [cause])
 
 
-def difference(old: Sample, new: Sample, renderer: Renderer) -> str | None:
+def difference(old: Sample, new: Sample, renderer: Kinship) -> str | None:
     """What differs by more than another machine's rounding would explain."""
     pixels = _SHARE_OF_SIDE * max(old.image.shape)
     tolerances = {"subject_id": 0, "landmarks_3d": _METRES, "extrinsics": _METRES, "intrinsics": pixels, "bbox": pixels}
@@ -70,10 +70,10 @@ def difference(old: Sample, new: Sample, renderer: Renderer) -> str | None:
     if not alike(old.params, new.params):
         return "params"
     # One landmark may lie on an edge.
-    if np.count_nonzero(old.occluder != new.occluder) > (renderer != Renderer.SAME):
+    if np.count_nonzero(old.occluder != new.occluder) > (renderer != Kinship.SAME):
         return "hidden landmarks"
     images: Iterable[Any] = (old.image, new.image)
-    if renderer != Renderer.SAME:
+    if renderer != Kinship.SAME:
         images = (Image.fromarray(image).resize((8, 8), Image.Resampling.BOX) for image in images)
     change = abs(np.subtract(*(np.asarray(image, float) for image in images))).mean()
     return "pixels" if change > renderer.value else None
@@ -90,11 +90,11 @@ def alike(a: Any, b: Any, share: float = 4e-3) -> bool:
     return a == b
 
 
-def _renderer(dataset: Dataset, index: int, crew: Crew | RayCrew) -> Renderer:
+def _renderer(dataset: Dataset, index: int, crew: Crew | RayCrew) -> Kinship:
     span = next(span for span in dataset.spans if index in span)
     then = json.loads(dataset.shard(span).file.attrs["versions"])
     if then["blender"] != crew.versions["blender"]:
-        return Renderer.OTHER_BLENDER
+        return Kinship.OTHER_BLENDER
     on_cpu = crew.hardware.engine == "cycles" and not crew.hardware.gpus
     same = on_cpu and all(then[name] == crew.versions[name] for name in ("device", "platform"))
-    return Renderer.SAME if same else Renderer.OTHER_NOISE
+    return Kinship.SAME if same else Kinship.OTHER_NOISE

@@ -24,7 +24,7 @@ from synthrender.jobs.folder import claim, existing, remove_abandoned_drafts, re
 from synthrender.jobs.job import Job
 from synthrender.jobs.remaking import is_same_code, require_same_samples
 from synthrender.jobs.sameness import continuing, require_skeleton
-from synthrender.recipe.recipe import Recipe
+from synthrender.sampling.recipe import Recipe
 
 _SHARD_PIXELS = 128 * 256**2
 """The default shard: a minute or two of one core's work."""

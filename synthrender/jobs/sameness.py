@@ -13,8 +13,8 @@ from synthrender.dataset.shard import length_fault
 from synthrender.dataset.spans import shard_name, stored_spans
 from synthrender.errors import SynthrenderError
 from synthrender.jobs.job import CODE, REVISION, VERSION, Job
-from synthrender.recipe.options import Input
 from synthrender.revisions import FIRST_REVISION, REVISIONS
+from synthrender.sampling.options import Input
 
 
 def continuing(job: Job, folder: Path, manifest: Manifest, engine: str = "auto") -> Job:

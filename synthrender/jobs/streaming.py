@@ -13,7 +13,7 @@ from synthrender.dataset.sample import Sample
 from synthrender.jobs.crew import Crew, Failure
 from synthrender.jobs.filling import report
 from synthrender.jobs.job import Job
-from synthrender.recipe.recipe import Recipe
+from synthrender.sampling.recipe import Recipe
 
 _MEMORY = Path("/dev/shm")
 """Pictures leave Blender through a file, and this folder's are held in memory."""

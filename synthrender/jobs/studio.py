@@ -12,11 +12,11 @@ import numpy as np
 
 from synthrender import __version__
 from synthrender.errors import SynthrenderError
+from synthrender.geometry.skeleton import Skeleton
 from synthrender.jobs.job import Job
 from synthrender.labels.annotate import annotate
 from synthrender.scene.data import plain
 from synthrender.scene.film import develop
-from synthrender.scene.rig import LandmarkSet
 from synthrender.scene.scene import Scene
 
 _SEARCHED_CLIPS = 200
@@ -28,7 +28,7 @@ class Studio:
         firsts = (clip * job.recipe.views * job.settings["frames"] for clip in range(_SEARCHED_CLIPS))
         subjects = (subject for index in firsts for subject in job.recipe.peopled_scene(job.draw(index)).subjects)
         self.rig = next((subject.rig for subject in chain(self._scene(0)[0].subjects, subjects)), None)
-        self._landmarks = self.rig.landmarks if self.rig else LandmarkSet(())
+        self._landmarks = self.rig.skeleton if self.rig else Skeleton(())
         self._bones = self.rig.bones if self.rig else ()
 
     def skeleton(self) -> dict[str, Any]:
@@ -52,9 +52,10 @@ class Studio:
 
     def sample(self, index: int) -> dict[str, Any]:
         scene, facts = self._scene(index)
-        if scene.subjects and scene.subjects[0].rig.landmarks != self._landmarks:
+        if scene.subjects and scene.subjects[0].rig.skeleton != self._landmarks:
             raise SynthrenderError(
-                f"sample {index} has other landmarks than the first subject of the first {_SEARCHED_CLIPS} scenes; a dataset holds one set"
+                f"sample {index} has other landmarks than were found in the first {_SEARCHED_CLIPS} clips; "
+                "a dataset holds one set"
             )
         light, added = self.stage.shoot(scene, seed=index + self.job.seed)
         scene = replace(scene, props=[*scene.props, *added]) if added else scene

@@ -1,44 +1,20 @@
-"""What a worker process can be asked to do. Blender is imported only once a task needs it."""
+"""What a job's worker can be asked to do."""
 
-from pathlib import Path
 from typing import Any
 
+from synthrender.blender.process.tasks import Tasks
 from synthrender.jobs.job import Job
 from synthrender.jobs.studio import Studio
 
 
-class Tasks:
-    """The worker's state, and the calls that the parent makes by name."""
-
+class JobTasks(Tasks):
     def load(self, job: Job) -> None:
         self._studio = Studio(job)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.__dict__["_studio"], name)
 
-    def build(self) -> tuple[str, bool]:
-        """Blender's version, and whether it has a denoiser."""
-        from synthrender.blender.engines import blender_version, has_denoiser
-
-        return blender_version(), has_denoiser()
-
-    def gpus(self) -> list[tuple[str, str, str]]:
-        from synthrender.blender.engines import cycles_gpus
-
-        backend, gpus = cycles_gpus()
-        return [(gpu.name, backend, gpu.id) for gpu in gpus]
-
     def warm_up(self) -> None:
         from synthrender.blender.warmup import warm_up
 
         warm_up(self._studio.stage)
-
-    def read_model(self, path: Path) -> Any:
-        from synthrender.blender.importing import read_asset
-
-        return read_asset(path)
-
-    def opengl(self) -> tuple[str, str]:
-        from synthrender.blender.engines import opengl_device
-
-        return opengl_device()

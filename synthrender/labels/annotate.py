@@ -4,12 +4,12 @@ from collections.abc import Collection
 
 import numpy as np
 
+from synthrender.geometry.vectors import Array
 from synthrender.labels.boxes import landmark_box, outline_box
 from synthrender.labels.layers import pixel_layers
 from synthrender.labels.targets import as_target
 from synthrender.labels.visibility import sight
 from synthrender.scene.scene import Scene
-from synthrender.scene.vectors import Array
 
 
 def annotate(scene: Scene, slots: int, landmarks: int, joints: int, layers: Collection[str] = ()) -> dict[str, Array]:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from synthrender.geometry.vectors import Array, mix
 from synthrender.labels.targets import Target
 from synthrender.scene.camera import NEAR, Size
-from synthrender.scene.vectors import Array, mix
 
 _SIDE_BITS = 1 << np.arange(5, dtype=np.uint8)[:, None]
 

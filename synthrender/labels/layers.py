@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
+from synthrender.geometry.vectors import Array
 from synthrender.labels.targets import Target, nearest
 from synthrender.scene.camera import Camera, Size
-from synthrender.scene.vectors import Array
 
 _BATCH = 1 << 14
 """Rays tested at once; it bounds memory at any picture size."""

@@ -4,9 +4,9 @@ from functools import cached_property, reduce
 
 import numpy as np
 
+from synthrender.geometry.vectors import Array, cross, dot, mix, unit, vertex_normals
 from synthrender.scene.camera import FAR, NEAR, Camera
 from synthrender.scene.parts import Mesh, Part, Strands
-from synthrender.scene.vectors import Array, cross, dot, mix, unit, vertex_normals
 
 _SLACK = 1e-3
 """Pixels added to every bound, so that rounding never loses a hit."""

@@ -1,24 +1,15 @@
 """Which landmarks the camera sees, and what hides the others."""
 
 import math
-from enum import IntEnum
 from functools import reduce
 
 import numpy as np
 
+from synthrender.geometry.vectors import Array
+from synthrender.labels.occluders import Occluder
 from synthrender.labels.targets import Ribbons, Target, nearest
 from synthrender.scene.camera import NEAR, Camera, Size
-from synthrender.scene.scene import Subject
-from synthrender.scene.vectors import Array
-
-
-class Occluder(IntEnum):
-    NOTHING = 0
-    BODY = 1
-    CLOTHES = 2
-    HAIR = 3
-    OTHER = 4
-
+from synthrender.scene.subject import Subject
 
 _SKIN_TOLERANCE = 5e-4
 """Metres. A landmark on the skin is not hidden by the triangles it is made from."""

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from synthrender.bodies.files import read_bodies
 from synthrender.errors import SynthrenderError
-from synthrender.recipe.draw import Draw
-from synthrender.recipe.options import Input, Option
+from synthrender.sampling.draw import Draw
+from synthrender.sampling.options import Input, Option
 from synthrender.scene.body import Body
 from synthrender.scene.data import plain
 

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from synthrender.errors import SynthrenderError
+from synthrender.geometry.vectors import length
 from synthrender.scene.camera import Camera
 from synthrender.scene.parts import Mesh, Part
 from synthrender.scene.subject import Subject
-from synthrender.scene.vectors import length
 
 HUMAN_VERTICES, HUMAN_FACES = 23_856, 44_658
 """By these her skin is known, whatever it is called. A file keeps the faces even where it splits vertices."""
@@ -69,7 +69,7 @@ def check_scene(
     hooked: bool,
     shows_users_pictures: Callable[[], bool],
 ) -> None:
-    humans = [s for s in subjects if s.rig.landmarks.kind == "human" or any(map(_is_human_part, s.parts))]
+    humans = [s for s in subjects if s.rig.skeleton.kind == "human" or any(map(_is_human_part, s.parts))]
     if any(map(_is_human_part, props)):
         raise SynthrenderError("adults only: a human's body cannot be used as a prop")
     for human in humans:

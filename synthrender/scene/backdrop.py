@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
+from synthrender.geometry.vectors import Array
 from synthrender.scene.colors import LUMA, to_linear
 from synthrender.scene.parts import Material, Mesh, Part
-from synthrender.scene.vectors import Array
 
 CATCHER_GREY = 0.3
 _GLOW = Material("glow")

@@ -7,9 +7,9 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
+from synthrender.geometry.vectors import turn
 from synthrender.limits import MAX_SEED
 from synthrender.scene.data import Data, parsed, plain, with_changes, within
-from synthrender.scene.vectors import turn
 
 _Whole = Annotated[int, within(0, MAX_SEED)]
 _Metres = Annotated[float, within(-1e6, 1e6)]

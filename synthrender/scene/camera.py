@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 from synthrender.errors import SynthrenderError
-from synthrender.scene.vectors import Array, X, Z, cross, heading, length, turn, unit
+from synthrender.geometry.vectors import Array, X, Z, cross, heading, length, turn, unit
 
 NEAR, FAR = 0.01, 2000.0
 Size = tuple[int, int]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import ImageColor
 
-from synthrender.scene.vectors import Array
+from synthrender.geometry.vectors import Array
 
 LUMA = np.array([0.2126, 0.7152, 0.0722], np.float32)
 

@@ -1,8 +1,8 @@
 """Frozen data whose fields state their limits, and that passes through JSON unchanged."""
 
-import re
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, NamedTuple, TypeVar, get_type_hints
+from functools import reduce
+from typing import Annotated, Any, NamedTuple, TypeVar, get_args, get_type_hints
 
 import msgspec
 import numpy as np
@@ -49,7 +49,12 @@ def parsed(content: Any, kind: type[T]) -> T:
         return msgspec.convert(content, kind)
     except msgspec.ValidationError as error:
         cause, _, path = str(error).replace("`", "").partition(" - at $.")
-        cause = re.sub(r"^Object ", "", cause).replace("Invalid enum value", "there is no")
+        cause = cause.removeprefix("Object ")
+        if cause.startswith("Invalid enum value"):
+            names = get_args(reduce(lambda holder, name: get_type_hints(holder)[name], path.split("."), kind))
+            cause = (
+                f"there is no {cause.removeprefix('Invalid enum value ')}; choose from: {', '.join(map(str, names))}"
+            )
         raise OutOfLimits(path, cause[0].lower() + cause[1:]) from None
 
 

@@ -7,9 +7,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 from scipy import ndimage
 
+from synthrender.geometry.vectors import Array, mix
 from synthrender.scene.colors import LUMA, daylight, to_bytes, to_srgb
 from synthrender.scene.scene import Film
-from synthrender.scene.vectors import Array, mix
 
 _MID_GREY = 0.16
 _HIGHLIGHTS = 0.8

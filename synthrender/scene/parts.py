@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from synthrender.errors import SynthrenderError
-from synthrender.scene.vectors import Array
+from synthrender.geometry.vectors import Array
 
 Role = Literal["body", "fur", "clothes", "hair"]
 """What a part is to its subject. It decides which landmarks the part hides, and how that is recorded."""
@@ -54,7 +54,7 @@ class Mesh:
 
     def moved(self, offset: ArrayLike = (0, 0, 0), rotation: Array | None = None) -> Self:
         """Rotate about the origin, then shift."""
-        return replace(self, vertices=_turned(self.vertices, rotation, offset))
+        return replace(self, vertices=turned(self.vertices, rotation, offset))
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +73,8 @@ class Strands:
     shadows: bool = True
 
     def moved(self, offset: ArrayLike = (0, 0, 0), rotation: Array | None = None) -> Self:
-        points = _turned(self.points, rotation, offset)
-        return replace(self, points=points, normals=_turned(self.normals, rotation))
+        points = turned(self.points, rotation, offset)
+        return replace(self, points=points, normals=turned(self.normals, rotation))
 
     def subset(self, chosen: Array | slice, shadows: bool) -> Self:
         arrays = {name: getattr(self, name)[chosen] for name in ("points", "radii", "colors", "normals")}
@@ -84,7 +84,7 @@ class Strands:
 Part = Mesh | Strands
 
 
-def _turned(points: Array, rotation: Array | None, offset: ArrayLike = (0, 0, 0)) -> Array:
+def turned(points: Array, rotation: Array | None, offset: ArrayLike = (0, 0, 0)) -> Array:
     shift = np.asarray(offset, np.float32)
     if rotation is not None:
         points = (points.reshape(-1, 3) @ rotation.T.astype(np.float32)).reshape(points.shape)

@@ -2,7 +2,7 @@
 
 from weakref import WeakValueDictionary
 
-from synthrender.scene.vectors import Array
+from synthrender.geometry.vectors import Array
 
 _MADE: WeakValueDictionary[int, Array] = WeakValueDictionary()
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from synthrender.errors import SynthrenderError
+from synthrender.geometry.vectors import Array
 from synthrender.limits import MAX_LIGHTS
 from synthrender.paths import ASSETS
 from synthrender.scene import adults
@@ -16,7 +17,6 @@ from synthrender.scene.camera import Camera
 from synthrender.scene.parts import Mesh, Part
 from synthrender.scene.provenance import is_procedural
 from synthrender.scene.subject import Subject
-from synthrender.scene.vectors import Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +112,7 @@ class Scene:
         for name, most in MAX_LIGHTS.items():
             if sum(light.kind == name for light in self.lights) > most:
                 raise SynthrenderError(f"a scene takes at most {most} lights of the kind {name!r}")
-        if len({subject.rig.landmarks for subject in self.subjects}) > 1:
+        if len({subject.rig.skeleton for subject in self.subjects}) > 1:
             raise SynthrenderError("all subjects of a scene must have the same landmarks")
         adults.check_scene(self.subjects, self.props, self.camera, bool(self.hook), self._shows_users_pictures)
 

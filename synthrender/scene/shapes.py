@@ -5,9 +5,9 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
+from synthrender.geometry.vectors import Array, cross, reject, unit
 from synthrender.scene.colors import rgb
 from synthrender.scene.parts import Material, Mesh
-from synthrender.scene.vectors import Array, cross, reject, unit
 
 Color = str | ArrayLike
 MATTE = Material()

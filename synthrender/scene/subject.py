@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from synthrender.errors import SynthrenderError, unknown
+from synthrender.errors import unknown
+from synthrender.geometry.rig import Rig
+from synthrender.geometry.vectors import Array, turn
 from synthrender.scene.body import Body
-from synthrender.scene.parts import Mesh, Part
-from synthrender.scene.rig import Rig
-from synthrender.scene.vectors import Array, turn
+from synthrender.scene.parts import Mesh, Part, turned
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +24,8 @@ class Subject:
     """J×3 metres."""
     turns: Array | None = None
     """J×3×3: each bone's rotation in the world, from the rest pose."""
+    vertices: Array | None = None
+    """V×3 metres: the skin."""
     body: Body | None = field(default=None, init=False)
     """What it was built from. One that was put together or altered in any other way has none."""
 
@@ -42,22 +44,15 @@ class Subject:
             landmarks=self.landmarks @ rotation.T + np.asarray(offset),
             joints=self.joints @ rotation.T + np.asarray(offset),
             turns=None if self.turns is None else rotation @ self.turns,
+            vertices=None if self.vertices is None else turned(self.vertices, rotation if yaw else None, offset),
         )
         object.__setattr__(subject, "body", self.body and self.body.moved(offset, yaw))
         return subject
 
     def landmark(self, name: str) -> Array:
-        if name not in self.rig.landmarks.names:
-            raise unknown("landmark", name, self.rig.landmarks.names)
-        return self.landmarks[self.rig.landmarks.names.index(name)]
-
-    @property
-    def vertices(self) -> Array:
-        """V×3 metres: the skin that is drawn."""
-        for part in self.parts:
-            if isinstance(part, Mesh) and part.role == "body" and len(part.vertices) == len(self.rig.vertices):
-                return part.vertices
-        raise SynthrenderError("no part of this subject is its rig's skin")
+        if name not in self.rig.skeleton.names:
+            raise unknown("landmark", name, self.rig.skeleton.names)
+        return self.landmarks[self.rig.skeleton.names.index(name)]
 
     @property
     def faces(self) -> Array:

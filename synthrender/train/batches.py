@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from synthrender.errors import SynthrenderError
-from synthrender.scene.vectors import Array
+from synthrender.geometry.vectors import Array
 from synthrender.train.examples import Examples, State
 from synthrender.train.window import Window
 

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from synthrender.dataset.files import writing
 from synthrender.errors import SynthrenderError
-from synthrender.train.sources import Place
+from synthrender.train.sources import Location
 
 if TYPE_CHECKING:
     from synthrender.train.model import Model
 
 
-def require_ours(path: Path, start_from: Place | None) -> None:
+def require_ours(path: Path, start_from: Location | None) -> None:
     if path.is_dir() or path.suffix.lower() == ".onnx":
         raise SynthrenderError(f"{path} cannot be the model: give a file's name, such as model.pt")
     if not path.exists():

@@ -11,10 +11,10 @@ import numpy as np
 
 from synthrender.checks import canonical
 from synthrender.errors import SynthrenderError
-from synthrender.recipe.pictures import folded, listed
+from synthrender.pictures.photos import folded, listed
 from synthrender.sides import Sides
 from synthrender.train.examples import Pair, landmark_name, spellings_of
-from synthrender.train.labels import Labels, Photo, Subject
+from synthrender.train.labels import Annotation, Labels, Photo
 from synthrender.train.overlap import individual
 
 Entry = dict[str, Any]
@@ -63,7 +63,7 @@ def read_coco(path: Path, content: Entry, wanted: tuple[str, ...]) -> Labels:
             box = [*box[:2], box[2] - box[0], box[3] - box[1]] if box and by_corners else box
             rendered = "seed" in info and "subject_id" in entry
             who = individual(info["seed"], info.get("split", ""), entry["subject_id"]) if rendered else 0
-            labels.subjects.append(Subject(photo, own, keypoints.reshape(-1, 3) + [shift, shift, 0], box, who))
+            labels.subjects.append(Annotation(photo, own, keypoints.reshape(-1, 3) + [shift, shift, 0], box, who))
     # Some tools know no hidden points, and flag every labelled one 1.
     if exported or not shift or any((each.keypoints[:, 2] >= 2).any() for each in labels.subjects):
         labels.visible_flag = 2

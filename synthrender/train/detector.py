@@ -13,7 +13,7 @@ from PIL import Image
 from synthrender import limits
 from synthrender.checks import one_of
 from synthrender.errors import SynthrenderError
-from synthrender.scene.vectors import Array
+from synthrender.geometry.vectors import Array
 from synthrender.train.window import Window
 
 METADATA = "synthrender"

@@ -8,9 +8,9 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 from PIL import Image
 
-from synthrender.recipe.decoding.levels import Levels
-from synthrender.recipe.decoding.profiles import from_code_points
-from synthrender.scene.vectors import Array
+from synthrender.geometry.vectors import Array
+from synthrender.pictures.decoding.levels import Levels
+from synthrender.pictures.decoding.profiles import from_code_points
 
 
 def is_deep(layout: Any) -> bool:

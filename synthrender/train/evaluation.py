@@ -11,12 +11,12 @@ from tqdm import tqdm
 from synthrender import limits
 from synthrender.checks import between, whole
 from synthrender.errors import SynthrenderError
-from synthrender.scene.vectors import Array
+from synthrender.geometry.vectors import Array
 from synthrender.train.detector import Detector, load_detector, look
 from synthrender.train.examples import Examples, State
 from synthrender.train.metrics import PCK_THRESHOLD, relative_errors, summarise
 from synthrender.train.overlap import count_known
-from synthrender.train.sources import Place, categories_in, read_examples, require_categories
+from synthrender.train.sources import Location, categories_in, read_examples, require_categories
 from synthrender.train.tracking import find_subject
 from synthrender.train.window import Window
 
@@ -24,12 +24,12 @@ _BATCH = 16
 
 
 def evaluate(
-    model: Place,
-    data: Place,
+    model: Location,
+    data: Location,
     *,
     auc_range: float = PCK_THRESHOLD,
     boxes: bool = True,
-    images: Place | None = None,
+    images: Location | None = None,
     limit: int | None = None,
     category: str | Iterable[str] | None = None,
     device: str = "auto",

@@ -13,7 +13,7 @@ from PIL import Image
 
 from synthrender.checks import canonical
 from synthrender.errors import SynthrenderError
-from synthrender.scene.vectors import Array
+from synthrender.geometry.vectors import Array
 from synthrender.train.meanings import columns, meanings
 
 Pair = tuple[str, str]

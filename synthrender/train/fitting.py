@@ -30,7 +30,7 @@ _MOST_LOADERS = 8
 
 
 @dataclass(frozen=True)
-class Course:
+class Budget:
     """How long to train: one of the two."""
 
     steps: int | None
@@ -46,11 +46,11 @@ class Fitting:
         model: Model,
         sets: list[Examples],
         val: Examples | None,
-        course: Course,
+        budget: Budget,
         device: torch.device,
         progress: bool,
     ) -> None:
-        self.model, self.val, self.course, self.device, self.progress = model.to(device), val, course, device, progress
+        self.model, self.val, self.budget, self.device, self.progress = model.to(device), val, budget, device, progress
         self.state, self.request = model.training, model.training["request"]
         batch_size, seed, augment = (self.request[name] for name in ("batch size", "seed", "augmentation"))
         self.batches = Batches(sets, model.size, batch_size, seed, augment, model.network.astray)
@@ -60,10 +60,10 @@ class Fitting:
             self.optimiser.load_state_dict(self.state.pop("optimiser"))
 
     def run(self, path: Path, workers: int | None) -> dict[str, Any] | None:
-        """Train to the end of the course, saving on the way and when stopped. Returns the last validation."""
+        """Train to the end of the budget, saving on the way and when stopped. Returns the last validation."""
         first = self.state["steps"]
         try:
-            if self.course.share(self.state) < 1:
+            if self.budget.share(self.state) < 1:
                 self._loop(path, workers)
         except torch.OutOfMemoryError:
             raise SynthrenderError("the GPU is out of memory; lower --batch-size, and add --overwrite") from None
@@ -84,7 +84,7 @@ class Fitting:
             pin_memory=self.device.type == "cuda",
             worker_init_fn=_leave_signals_to_parent,
         )
-        share, last = self.course.share(state), time.monotonic()
+        share, last = self.budget.share(state), time.monotonic()
         layout, interval = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}", 0.5 if sys.stderr.isatty() else 20
         with tqdm(total=1, initial=share, bar_format=layout, mininterval=interval, disable=not self.progress) as bar:
             for batch in loader:
@@ -94,7 +94,7 @@ class Fitting:
                     losses.append(self._step(batch, share))
                 state["steps"] += 1
                 state["seconds"] += time.monotonic() - last
-                before, share = share, min(self.course.share(state), 1)
+                before, share = share, min(self.budget.share(state), 1)
                 # Reading a loss makes the CPU wait for the GPU, so it is done seldom.
                 if len(losses) == 20 or share == 1:
                     loss, losses = _finite(torch.stack(losses).mean().item()), []
@@ -135,7 +135,7 @@ class Fitting:
 
     def _save(self, path: Path) -> None:
         _finite(torch.nn.utils.get_total_norm(self.model.network.parameters()).item())
-        unfinished = self.course.share(self.state) < 1
+        unfinished = self.budget.share(self.state) < 1
         self.model.training = self.state | ({"optimiser": self.optimiser.state_dict()} if unfinished else {})
         self.model.save(path)
 

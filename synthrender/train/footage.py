@@ -9,10 +9,10 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from synthrender.errors import SynthrenderError
-from synthrender.recipe.decoding.levels import Levels
-from synthrender.recipe.decoding.opening import NoPicture, opening
-from synthrender.recipe.decoding.stills import FAULTS, Stills
-from synthrender.recipe.pictures import PHOTOS
+from synthrender.pictures.decoding.levels import Levels
+from synthrender.pictures.decoding.opening import NoPicture, opening
+from synthrender.pictures.decoding.stills import FAULTS, Stills
+from synthrender.pictures.photos import PHOTOS
 from synthrender.train.video import Video, reading
 
 _STREAMED = ("JPEG", "PNG", "PPM", "BMP")
@@ -20,7 +20,7 @@ _STREAMED = ("JPEG", "PNG", "PPM", "BMP")
 _USUAL_RATE = 25
 
 
-class Animation:
+class AnimatedPicture:
     """A GIF, PNG, WebP, AVIF or TIFF of several frames. FFmpeg would give only the first of some."""
 
     rate = Fraction(_USUAL_RATE)
@@ -53,14 +53,14 @@ class Animation:
         return levels
 
 
-def footage_in(path: Path) -> AbstractContextManager[Video | Animation] | None:
+def footage_in(path: Path) -> AbstractContextManager[Video | AnimatedPicture] | None:
     """None for a photo."""
     try:
         with opening(path) as stills:
             if stills.is_video:
                 return reading(path)
             if stills.count > 1:
-                return nullcontext(Animation(path, stills.count))
+                return nullcontext(AnimatedPicture(path, stills.count))
             maybe_streamed = stills.format in _STREAMED and path.suffix.lower() not in PHOTOS
     except NoPicture:
         return None if _is_still(path, if_unreadable=path.suffix.lower() in PHOTOS) else reading(path)

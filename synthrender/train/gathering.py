@@ -6,15 +6,15 @@ from synthrender.checks import between
 from synthrender.errors import SynthrenderError
 from synthrender.train.examples import Examples
 from synthrender.train.meanings import meanings
-from synthrender.train.sources import Place, is_rendered, read_examples, require_categories
+from synthrender.train.sources import Location, is_rendered, read_examples, require_categories
 
 
 def gathered(
-    data: list[Place],
-    mix: Place | None,
+    data: list[Location],
+    mix: Location | None,
     fraction: float | None,
-    val: Place | None,
-    images: Place | None,
+    val: Location | None,
+    images: Location | None,
     limit: int | None,
     categories: tuple[str, ...],
 ) -> tuple[list[Examples], Examples | None]:

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from synthrender.scene.vectors import Array
+from synthrender.geometry.vectors import Array
 from synthrender.train.examples import Pair
 
 
@@ -27,7 +27,7 @@ class Photo(NamedTuple):
         return cls(name.strip(), (round(float(width)), round(float(height))) if width and height else None)
 
 
-class Subject(NamedTuple):
+class Annotation(NamedTuple):
     photo: Photo
     names: list[str]
     keypoints: Array
@@ -38,7 +38,7 @@ class Subject(NamedTuple):
 
 @dataclass
 class Labels:
-    subjects: list[Subject] = field(default_factory=list)
+    subjects: list[Annotation] = field(default_factory=list)
     spellings: dict[str, str] = field(default_factory=dict)
     edges: list[Pair] = field(default_factory=list)
     pairs: list[Pair] = field(default_factory=list)

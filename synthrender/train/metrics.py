@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from synthrender.scene.vectors import Array, length
+from synthrender.geometry.vectors import Array, length
 from synthrender.train.examples import State
 
 PCK_THRESHOLD = 0.1

@@ -15,7 +15,7 @@ from synthrender import limits
 from synthrender.checks import one_of
 from synthrender.dataset.files import publish
 from synthrender.errors import SynthrenderError
-from synthrender.scene.vectors import Array
+from synthrender.geometry.vectors import Array
 from synthrender.train.cores import CORES
 from synthrender.train.examples import Pair
 from synthrender.train.networks import build

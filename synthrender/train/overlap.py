@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from synthrender.errors import SynthrenderError
-from synthrender.scene.vectors import Array
+from synthrender.geometry.vectors import Array
 from synthrender.train.examples import Examples
 
 _SAME = "the same photos, or the same rendered individuals"

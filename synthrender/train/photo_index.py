@@ -16,7 +16,7 @@ from typing import NamedTuple
 from PIL import Image
 
 from synthrender.errors import SynthrenderError
-from synthrender.recipe.pictures import find_pictures, folded, read_photo, stored_layout
+from synthrender.pictures.photos import find_pictures, folded, read_photo, stored_layout
 from synthrender.train.labels import Photo
 from synthrender.train.splits import split_named, without_split
 

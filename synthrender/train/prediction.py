@@ -15,12 +15,12 @@ from synthrender.dataset.drafting import drafting
 from synthrender.dataset.overlay import draw_landmarks
 from synthrender.dataset.records import read_record
 from synthrender.errors import SynthrenderError
+from synthrender.geometry.vectors import Array
+from synthrender.pictures.photos import PHOTOS, SeveralFrames, listed, read_photo, survey, warn_left_out
 from synthrender.pictures.recorder import Recorder
-from synthrender.recipe.pictures import PHOTOS, SeveralFrames, listed, read_photo, survey, warn_left_out
-from synthrender.scene.vectors import Array
 from synthrender.train.detector import Detector, load_detector
-from synthrender.train.footage import Animation, footage_in, of_one_size
-from synthrender.train.sources import Place
+from synthrender.train.footage import AnimatedPicture, footage_in, of_one_size
+from synthrender.train.sources import Location
 from synthrender.train.tracking import Tracker, find_subject
 from synthrender.train.video import Video
 
@@ -32,9 +32,9 @@ _Records = Generator[dict[str, Any], None, None]
 
 
 def predict(
-    model: Place,
-    source: Place,
-    output: Place,
+    model: Location,
+    source: Location,
+    output: Location,
     *,
     smooth: bool = True,
     overlay: bool = True,
@@ -126,7 +126,9 @@ def _from_photos(
         yield {"file": name, **_record(points, confidence)}
 
 
-def _from_video(tracker: Tracker, video: Video | Animation, path: Path, clip: Path | None, progress: bool) -> _Records:
+def _from_video(
+    tracker: Tracker, video: Video | AnimatedPicture, path: Path, clip: Path | None, progress: bool
+) -> _Records:
     frames = tqdm(of_one_size(video, path), total=video.count, unit="frame", disable=not progress)
     with closing(Recorder(clip, video.rate)) if clip else nullcontext() as recorder:
         for number, (picture, time) in enumerate(frames):

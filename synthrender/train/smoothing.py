@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from synthrender.scene.vectors import Array, length, mix
+from synthrender.geometry.vectors import Array, length, mix
 
 _RESTING_HERTZ, _SPEED_HERTZ = 1.0, 2.0
 _HERTZ_PER_SPEED = 40

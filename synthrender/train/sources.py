@@ -12,7 +12,7 @@ from synthrender.dataset.manifest import MANIFEST
 from synthrender.dataset.reader import Dataset, open_dataset
 from synthrender.dataset.verify import faulty_shards, refuse
 from synthrender.errors import SynthrenderError, unknown
-from synthrender.labels.visibility import Occluder
+from synthrender.labels.occluders import Occluder
 from synthrender.train.annotations import read_annotations
 from synthrender.train.coco import is_called
 from synthrender.train.examples import Examples, State, landmark_name, spellings_of, usable_rows
@@ -20,12 +20,12 @@ from synthrender.train.labels import Selection
 from synthrender.train.mirroring import pooled, sides_of, with_sides
 from synthrender.train.overlap import individual
 
-Place = str | os.PathLike[str]
+Location = str | os.PathLike[str]
 
 
 def read_examples(
-    place: Place,
-    images: Place | None = None,
+    place: Location,
+    images: Location | None = None,
     limit: int | None = None,
     *,
     categories: tuple[str, ...] = (),
@@ -44,7 +44,7 @@ def read_examples(
     return with_sides(examples, sides_of(examples, pooled(examples.pairs)))
 
 
-def is_rendered(place: Place) -> bool:
+def is_rendered(place: Location) -> bool:
     path = Path(place).expanduser()
     return path.name == MANIFEST or (path / MANIFEST).exists()
 
@@ -60,7 +60,7 @@ def require_categories(wanted: tuple[str, ...], sets: list[Examples]) -> None:
             raise unknown("category", name, known)
 
 
-def places(given: Place | Iterable[Place]) -> list[Place]:
+def places(given: Location | Iterable[Location]) -> list[Location]:
     return [given] if isinstance(given, str | os.PathLike) else list(given)
 
 

@@ -7,19 +7,19 @@ _SPLIT = re.compile(r"(?<![a-z])(train|val|test)(?:ing|id|idation)?(?:set)?(\d*)
 _YEAR_DIGITS = 4
 
 
-class Split(NamedTuple):
+class NamedSplit(NamedTuple):
     kind: str
     number: str
     """As in train2 or val2017."""
 
-    def agrees(self, other: "Split") -> bool:
+    def agrees(self, other: "NamedSplit") -> bool:
         shorter, longer = sorted((self.number, other.number), key=len)
         return self.kind == other.kind and (shorter == longer or (not shorter and len(longer) == _YEAR_DIGITS))
 
 
-def split_named(name: str) -> Split | None:
+def split_named(name: str) -> NamedSplit | None:
     found = set(_SPLIT.findall(name.lower()))
-    return Split(*found.pop()) if len(found) == 1 else None
+    return NamedSplit(*found.pop()) if len(found) == 1 else None
 
 
 def without_split(name: str) -> list[str]:

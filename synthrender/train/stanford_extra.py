@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from synthrender.errors import SynthrenderError
-from synthrender.train.labels import Labels, Photo, Subject
+from synthrender.train.labels import Annotation, Labels, Photo
 from synthrender.train.splits import split_named
 
 _POINTS = 24
@@ -23,7 +23,7 @@ def read_stanford_extra(path: Path, content: list[dict[str, Any]], split: str | 
     for entry in content:
         joints = np.array(entry["joints"], float).reshape(-1, 3)[:_POINTS]
         photo = Photo.of(entry["img_path"], entry.get("img_width"), entry.get("img_height"))
-        labels.subjects.append(Subject(photo, names[: len(joints)], joints, entry.get("img_bbox")))
+        labels.subjects.append(Annotation(photo, names[: len(joints)], joints, entry.get("img_bbox")))
     if file := split if isinstance(split, Path) else _split_file(path, split):
         labels.subjects = [labels.subjects[row] for row in _rows(file, path, len(content))]
         if file != split:

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from synthrender.errors import SynthrenderError
-from synthrender.scene.vectors import Array, length, mix
+from synthrender.geometry.vectors import Array, length, mix
 from synthrender.train.detector import Detector, load_detector, look
 from synthrender.train.smoothing import Smoother
 from synthrender.train.window import Window

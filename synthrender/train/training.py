@@ -11,7 +11,7 @@ import numpy as np
 from synthrender import limits
 from synthrender.checks import between, one_of, whole
 from synthrender.errors import SynthrenderError
-from synthrender.recipe.pictures import listed
+from synthrender.pictures.photos import listed
 from synthrender.sides import Sides
 from synthrender.train.checkpoint import advising, require_ours, require_writable, resumed
 from synthrender.train.evaluation import scorable
@@ -20,7 +20,7 @@ from synthrender.train.gathering import gathered, in_one_naming
 from synthrender.train.mirroring import checked_pairs, explain, pooled, sides_of, with_sides
 from synthrender.train.networks import DESIGNS, build
 from synthrender.train.overlap import marks_of, unknown_part
-from synthrender.train.sources import Place, categories_in, places
+from synthrender.train.sources import Location, categories_in, places
 
 if TYPE_CHECKING:
     from synthrender.train.model import Model
@@ -31,16 +31,16 @@ _TUNED_BLOCKS = 4
 
 
 def train(
-    data: Place | Iterable[Place],
-    output: Place,
+    data: Location | Iterable[Location],
+    output: Location,
     *,
     model: str | None = None,
-    val: Place | None = None,
-    start_from: Place | None = None,
-    mix: Place | None = None,
+    val: Location | None = None,
+    start_from: Location | None = None,
+    mix: Location | None = None,
     fraction: float | None = None,
     limit: int | None = None,
-    images: Place | None = None,
+    images: Location | None = None,
     category: str | Iterable[str] | None = None,
     pairs: Iterable[Sequence[str]] = (),
     epochs: int | None = None,
@@ -82,7 +82,7 @@ def train(
         # PyTorch takes seconds to load, so all that can be refused without it comes first.
         import torch
 
-        from synthrender.train.fitting import Course, Fitting
+        from synthrender.train.fitting import Budget, Fitting
         from synthrender.train.model import Model, choose_device
 
         chosen = choose_device(device)
@@ -122,7 +122,7 @@ def train(
             trained.network.tune(request["tuned blocks"])
 
         steps = int(np.ceil((epochs or design.epochs) * count / batch_size))
-        course = Course(None if minutes else steps if epochs else max(steps, _FEWEST_STEPS), minutes and 60 * minutes)
+        budget = Budget(None if minutes else steps if epochs else max(steps, _FEWEST_STEPS), minutes and 60 * minutes)
         if progress:
             where = torch.cuda.get_device_name() if chosen.type == "cuda" else chosen.type.upper()
             start = f", from step {trained.training['steps']}" if trained.training["steps"] else ""
@@ -130,7 +130,7 @@ def train(
         for each, own in zip(sets, sides):
             _tell_of(each, own if augment else None, trained.names, progress)
         held_out = held_out and scorable(held_out, trained.names)
-        fitting = Fitting(trained, [each.matched(trained.names) for each in sets], held_out, course, chosen, progress)
+        fitting = Fitting(trained, [each.matched(trained.names) for each in sets], held_out, budget, chosen, progress)
         scores = fitting.run(path, workers)
     done = trained.training
     return {"subjects": count, "epochs": done["steps"] * batch_size / count, "seconds": done["seconds"], "val": scores}
@@ -175,7 +175,7 @@ def _network(request: dict[str, Any], landmarks: int) -> Any:
     return build(kind, landmarks, size=size, width=request["width"], **{"backbone": backbone} if backbone else {})
 
 
-def _starting_model(place: Place, kind: str | None) -> "Model":
+def _starting_model(place: Location, kind: str | None) -> "Model":
     from synthrender.train.detector import load_detector
     from synthrender.train.model import Model
 

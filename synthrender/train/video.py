@@ -14,7 +14,7 @@ from av.stream import Disposition
 from PIL import Image
 
 from synthrender.errors import SynthrenderError
-from synthrender.recipe.decoding.levels import Levels
+from synthrender.pictures.decoding.levels import Levels
 from synthrender.train.coverage import Coverage
 from synthrender.train.display import Display, is_deep
 

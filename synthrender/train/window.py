@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from PIL import Image
 
-from synthrender.scene.vectors import Array, turn
+from synthrender.geometry.vectors import Array, turn
 
 _BOX_MARGIN, _LANDMARK_MARGIN = 1.2, 1.45
 _LEAST_SIDE = 8

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from synthrender.errors import SynthrenderError
-from synthrender.scene.vectors import ramp
+from synthrender.geometry.vectors import ramp
 
 YOUNGEST, OLDEST = 22, 90
 """Years. The rig is baked at the first, and its age key only adds to it."""

@@ -4,9 +4,10 @@ from functools import cache
 
 import numpy as np
 
+from synthrender.geometry.rig import Rig
+from synthrender.geometry.skeleton import Skeleton
+from synthrender.geometry.vectors import Array
 from synthrender.paths import ASSETS
-from synthrender.scene.rig import LandmarkSet, Rig
-from synthrender.scene.vectors import Array
 
 SIDES = ("left", "right")
 ARM = ("deltoid", "shoulder", "elbow", "wrist", "fingers", "fingertips")
@@ -37,7 +38,7 @@ _SIDE_CHAINS = [
     ["acromion", "axilla_back"],
     ["waist", "costal_margin"],
 ]
-LANDMARKS = LandmarkSet.from_chains(
+LANDMARKS = Skeleton.from_chains(
     [*_MIDLINE, "nape", *(f"{side}_{name}" for side in SIDES for name in _SIDE)],
     [
         _MIDLINE,

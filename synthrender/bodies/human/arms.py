@@ -8,10 +8,10 @@ from scipy.spatial.transform import Rotation
 
 from synthrender.bodies.human.anatomy import SIDES, human_rig, region
 from synthrender.bodies.human.body import ArmPose, ArmStyle
+from synthrender.geometry.rig import Form, Pose
 from synthrender.geometry.skinning import skinned
+from synthrender.geometry.vectors import Array, X, Y, Z, cross, dot, length, mix, ramp, reject, swing, turn, unit
 from synthrender.scene.body import Seed
-from synthrender.scene.rig import Form, Pose
-from synthrender.scene.vectors import Array, X, Y, Z, cross, dot, length, mix, ramp, reject, swing, turn, unit
 
 _CLEARANCE = 0.005
 _ROUNDS = 24

@@ -11,7 +11,7 @@ import numpy as np
 
 from synthrender.bodies.human.anatomy import BORDER_RING, LOWER_SPOKE, POLE_RING, RING_PLACES, SIDES, SPOKES, patch
 from synthrender.bodies.human.envelope import Envelope
-from synthrender.scene.vectors import Array, Z, cross, dot, heading, length, mix, ramp, unit
+from synthrender.geometry.vectors import Array, Z, cross, dot, heading, length, mix, ramp, unit
 
 GRADE_LIMITS = (0.005, -0.01, -0.03)
 """Regnault's grades I, II and III begin where the nipple is this many metres above the fold."""

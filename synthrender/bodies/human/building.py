@@ -37,5 +37,5 @@ def build_human(body: HumanBody) -> Human:
         *clothes,
     )
     measures = shaped.facts() | distances(posed)
-    woman = Human(body.id, posed.rig, parts, posed.landmarks, posed.joints, posed.turns, measures)
+    woman = Human(body.id, posed.rig, parts, posed.landmarks, posed.joints, posed.turns, posed.vertices, measures)
     return sealed(woman, clothed=garment != "none").built_from(body)

@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 
 from synthrender.bodies.human.anatomy import azimuth, human_rig, level, region
-from synthrender.scene.rig import Rig
-from synthrender.scene.vectors import Array, X, cross, dot, ramp, unit
+from synthrender.geometry.rig import Rig
+from synthrender.geometry.vectors import Array, X, cross, dot, ramp, unit
 
 CORNER, EXTENT = np.array([-0.68, 0.82]), np.array([1.36, 0.9])
 _TRUNK_RADIUS, _ARM_RADIUS = 0.125, 0.042

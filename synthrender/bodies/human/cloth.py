@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from synthrender.scene.rig import Body
-from synthrender.scene.vectors import Array
+from synthrender.geometry.rig import Posed
+from synthrender.geometry.vectors import Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +87,7 @@ def _renumbered(faces: Array, count: int) -> tuple[Array, Array]:
     return np.flatnonzero(used), (used.cumsum() - 1).take(faces)
 
 
-def carried(posed: Body, unposed: Array, points: Array, carriers: Array) -> Array:
+def carried(posed: Posed, unposed: Array, points: Array, carriers: Array) -> Array:
     """Move points as the body moved the vertices that carry them. `unposed` are its vertices before."""
     offsets = (points - unposed.take(carriers, 0)).astype(np.float32)
     return posed.vertices.take(carriers, 0) + np.einsum("vab,vb->va", posed.vertex_turns.take(carriers, 0), offsets)

@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 
 from synthrender.bodies.human.anatomy import human_rig
 from synthrender.bodies.human.hairstyles import Hairstyle
-from synthrender.scene.vectors import Array, X, Y, Z, cross, dot, length, mix, ramp, reject, unit
+from synthrender.geometry.vectors import Array, X, Y, Z, cross, dot, length, mix, ramp, reject, unit
 
 _STEPS = 16
 

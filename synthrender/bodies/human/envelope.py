@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from synthrender.bodies.human.anatomy import azimuth
-from synthrender.scene.vectors import Array
+from synthrender.geometry.vectors import Array
 
 COLUMNS, ROW_HEIGHT = 72, 0.008
 ANGLES = (np.arange(COLUMNS) + 0.5) / COLUMNS * 2 * np.pi - np.pi

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from synthrender.geometry.chance import pick
+from synthrender.geometry.noise import tiling_noise
+from synthrender.geometry.vectors import Array, mix, ramp
 from synthrender.scene.colors import dye, rgb, to_bytes, to_srgb, vary
-from synthrender.scene.noise import tiling_noise
 from synthrender.scene.parts import Material
-from synthrender.scene.vectors import Array, mix, ramp
 
 _SIDE = 128
 _V, _U = (np.mgrid[:_SIDE, :_SIDE] + 0.5).astype(np.float32) / _SIDE * 2 * np.pi

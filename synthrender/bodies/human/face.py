@@ -8,18 +8,18 @@ from scipy.spatial import KDTree
 from synthrender.bodies.human.anatomy import SIDES, human_rig, region
 from synthrender.bodies.human.body import HumanBody
 from synthrender.geometry.chance import pick
+from synthrender.geometry.rig import Posed
 from synthrender.geometry.surface import even_blend
+from synthrender.geometry.vectors import Array, attitude, length, reject, unit
 from synthrender.scene.colors import rgb
 from synthrender.scene.parts import Material, Mesh, Strands, merge
-from synthrender.scene.rig import Body
 from synthrender.scene.shapes import sheet
-from synthrender.scene.vectors import Array, attitude, length, reject, unit
 
 _RINGS = np.radians([0.1, 8, 10, 20, 23, 25, 45, 70, 110])
 _BROW_HAIRS = 130
 
 
-def eyes(body: HumanBody, posed: Body) -> Mesh:
+def eyes(body: HumanBody, posed: Posed) -> Mesh:
     rng, rig, pale = body.seed.stream("eyes"), posed.rig, max(0.0, 1 - 2.2 * body.skin.skin_tone)
     gaze = attitude(body.pose.gaze_turn, body.pose.gaze_pitch)
     iris = rgb(pick(rng, {"#3a2214": 1, "#5e4020": 0.5, "#5f7f9c": 1.5 * pale, "#5f7048": 0.6 * pale}))
@@ -42,7 +42,7 @@ def _forehead() -> tuple[Array, KDTree]:
     return ids, KDTree(human_rig().vertices[ids, 1:])
 
 
-def brows(body: HumanBody, posed: Body, color: Array) -> Strands:
+def brows(body: HumanBody, posed: Posed, color: Array) -> Strands:
     rng, (_, inner_end, base) = body.seed.stream("brows"), posed.rig.sites["brow"].centre
     along, sign = rng.random(2 * _BROW_HAIRS), np.repeat([1, -1], _BROW_HAIRS)
     thickness, arch = rng.uniform(0.001, 0.002), rng.uniform(0.002, 0.005)

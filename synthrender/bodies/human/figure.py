@@ -11,7 +11,7 @@ from synthrender.bodies.human.anatomy import SIDES, human_rig, patch, region
 from synthrender.bodies.human.body import HumanBody, Shape
 from synthrender.bodies.human.breasts import Breast, grade, raise_breast
 from synthrender.bodies.human.envelope import Envelope
-from synthrender.scene.rig import Form
+from synthrender.geometry.rig import Form
 
 
 @dataclass(frozen=True, eq=False)

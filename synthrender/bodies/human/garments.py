@@ -10,8 +10,8 @@ from synthrender.bodies.human.cloth import Cloth
 from synthrender.bodies.human.fabrics import fabric
 from synthrender.bodies.human.tailor import Garment, Layer, Tailor
 from synthrender.geometry.chance import pick
+from synthrender.geometry.vectors import Array, length, mix, ramp
 from synthrender.scene.colors import rgb, vary
-from synthrender.scene.vectors import Array, length, mix, ramp
 
 Rng = np.random.Generator
 

@@ -10,11 +10,11 @@ from synthrender.bodies.human.body import HumanBody
 from synthrender.bodies.human.combing import Head, Obstacle, combed
 from synthrender.bodies.human.hairstyles import HAIRSTYLES
 from synthrender.geometry.chance import pick
+from synthrender.geometry.rig import Posed
 from synthrender.geometry.surface import scatter
+from synthrender.geometry.vectors import Array, cross, mix, ramp, reject, unit, vertex_normals
 from synthrender.scene.colors import rgb
 from synthrender.scene.parts import Material, Mesh, Part, Strands
-from synthrender.scene.rig import Body
-from synthrender.scene.vectors import Array, cross, mix, ramp, reject, unit, vertex_normals
 
 _GUIDES, _STRANDS = 400, 1800
 
@@ -30,7 +30,7 @@ def hair_color(body: HumanBody) -> Array:
     return mix(np.array(body.hair.hair_color, np.float32), rgb("#aaa7a2"), greyness)
 
 
-def hair(body: HumanBody, posed: Body, clothes: list[Part], color: Array) -> Strands:
+def hair(body: HumanBody, posed: Posed, clothes: list[Part], color: Array) -> Strands:
     rng, style, rig = body.clip_seed.stream("hair"), HAIRSTYLES[body.hair.hairstyle], posed.rig
     count = max(body.detail.count(_STRANDS), _GUIDES)
     # In double precision, as a rounding error in a root can send its guide another way round an edge.
@@ -73,7 +73,7 @@ def hair(body: HumanBody, posed: Body, clothes: list[Part], color: Array) -> Str
     )
 
 
-def _beneath(posed: Body, clothes: list[Part]) -> Obstacle:
+def _beneath(posed: Posed, clothes: list[Part]) -> Obstacle:
     """The head, the shoulders and what is worn on them."""
     chosen = region("under_hair")
     surfaces = [(posed.vertices[chosen], posed.normals[chosen])]

@@ -17,7 +17,7 @@ from synthrender.bodies.human.anatomy import (
 )
 from synthrender.bodies.human.body import Surgery
 from synthrender.geometry.chance import pick
-from synthrender.scene.vectors import Array
+from synthrender.geometry.vectors import Array
 
 _OUTSIDE_AREOLA = AREOLA_RING + 1
 

@@ -10,9 +10,9 @@ from synthrender.bodies.human.body import HumanBody
 from synthrender.bodies.human.chart import CORNER, EXTENT, on_trunk_chart
 from synthrender.bodies.human.incisions import MARKINGS, midline, scars
 from synthrender.geometry.chance import pick
+from synthrender.geometry.noise import tiling_noise
+from synthrender.geometry.vectors import Array, mix
 from synthrender.scene.colors import to_bytes
-from synthrender.scene.noise import tiling_noise
-from synthrender.scene.vectors import Array, mix
 
 PLAIN = 0.86
 """The sRGB value of unmarked skin. It leaves room for marks that are paler."""

@@ -4,13 +4,13 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from synthrender.bodies.human.anatomy import LOWER_SPOKE, SIDES, patch, region
-from synthrender.scene.rig import Body
-from synthrender.scene.vectors import length
+from synthrender.geometry.rig import Posed
+from synthrender.geometry.vectors import length
 
 
-def distances(posed: Body) -> dict[str, float]:
+def distances(posed: Posed) -> dict[str, float]:
     """All are straight lines between landmarks, but for the two taken with a tape."""
-    points = dict(zip(posed.rig.landmarks.names, posed.landmarks))
+    points = dict(zip(posed.rig.skeleton.names, posed.landmarks))
 
     def between(a: str, b: str) -> float:
         return float(length(points[a] - points[b]))
@@ -34,7 +34,7 @@ def distances(posed: Body) -> dict[str, float]:
     return {name: round(100 * value, 2) for name, value in found.items()}
 
 
-def _chest(posed: Body) -> float:
+def _chest(posed: Posed) -> float:
     """Round the fullest part of the breasts, level with the chest."""
     upright = posed.vertices @ posed.turns[posed.rig.bone("chest")]
     breasts = upright[np.concatenate([patch(side)[1][4:].ravel() for side in SIDES])]

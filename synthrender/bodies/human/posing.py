@@ -5,8 +5,8 @@ from scipy.spatial import KDTree
 from synthrender.bodies.human.anatomy import SIDES
 from synthrender.bodies.human.arms import Arm, probes
 from synthrender.bodies.human.body import HumanBody, Posture
-from synthrender.scene.rig import Form, Pose
-from synthrender.scene.vectors import Array, attitude, mix, turn
+from synthrender.geometry.rig import Form, Pose
+from synthrender.geometry.vectors import Array, attitude, mix, turn
 
 
 class Standing:
@@ -19,7 +19,7 @@ class Standing:
         trunk, chest = wall.posed(self.pose), wall.rig.bone("chest")
         self.joints = []
         for arm in self.arms:
-            hip = trunk.landmarks[wall.rig.landmarks.names.index(f"{arm.side}_iliac_crest")]
+            hip = trunk.landmarks[wall.rig.skeleton.names.index(f"{arm.side}_iliac_crest")]
             hip = (trunk.turns[chest].T @ (hip - trunk.joints[chest]) + wall.joints[chest]) * arm.mirror
             joints = arm.joints_for(posture.arms, posture.arm_style, body.clip_seed, hip)
             if posture.arm_change:

@@ -6,17 +6,17 @@ from synthrender.bodies.human.anatomy import AREOLA_RING, NIPPLE_RING, SIDES, pa
 from synthrender.bodies.human.body import HumanBody
 from synthrender.bodies.human.chart import skin_uv
 from synthrender.bodies.human.marks import PLAIN, skin_marks
+from synthrender.geometry.rig import Posed
+from synthrender.geometry.vectors import Array, mix, ramp
 from synthrender.scene.colors import rgb, to_linear, vary
 from synthrender.scene.parts import Material, Mesh
-from synthrender.scene.rig import Body
-from synthrender.scene.vectors import Array, mix, ramp
 
 _TONES = ("#e9cbb9", "#dfb89f", "#d0a486", "#b98a68", "#9c6d4d", "#7d5339", "#5e3c2a", "#3f2920")
 """Evenly spaced in lightness, from the palest skin to the darkest."""
 _PORE_DEPTH = 8e-5
 
 
-def skin(body: HumanBody, posed: Body, hair_color: Array) -> Mesh:
+def skin(body: HumanBody, posed: Posed, hair_color: Array) -> Mesh:
     rng, tone, regions = body.seed.stream("skin"), body.skin.skin_tone, posed.rig.regions
     ladder = np.log([rgb(name) for name in _TONES])
     base = np.exp([np.interp(tone, np.linspace(0, 1, len(ladder)), channel) for channel in ladder.T])

@@ -12,10 +12,10 @@ from synthrender.bodies.human.cloth import Cloth
 from synthrender.bodies.human.envelope import Envelope
 from synthrender.bodies.human.fabrics import Fabric
 from synthrender.bodies.human.figure import Figure
-from synthrender.scene.noise import solid_noise
-from synthrender.scene.rig import Form
+from synthrender.geometry.noise import solid_noise
+from synthrender.geometry.rig import Form
+from synthrender.geometry.vectors import Array, by_axis, mix, ramp, unit, vertex_normals
 from synthrender.scene.shapes import grid_faces
-from synthrender.scene.vectors import Array, by_axis, mix, ramp, unit, vertex_normals
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,10 +13,10 @@ from synthrender.bodies.human.chart import unwrap
 from synthrender.bodies.human.cloth import Cloth, carried
 from synthrender.bodies.human.garments import LOWER, UPPER
 from synthrender.bodies.human.tailor import Garment, Tailor
+from synthrender.geometry.rig import Form, Posed
+from synthrender.geometry.vectors import Array, dot, length, unit, vertex_normals
 from synthrender.scene.parts import Mesh, Part, Strands, merge
-from synthrender.scene.rig import Body, Form
 from synthrender.scene.shapes import ball
-from synthrender.scene.vectors import Array, dot, length, unit, vertex_normals
 
 SUPPORTING = ("bra", "sports_bra", "swimsuit")
 _BUTTON_SPACING = 0.075
@@ -47,7 +47,7 @@ def stand_off(garments: list[Garment], form: Form) -> Array:
     return padding
 
 
-def worn(garment: Garment, form: Form, posed: Body) -> list[Part]:
+def worn(garment: Garment, form: Form, posed: Posed) -> list[Part]:
     layer, fabric = garment.layer, garment.fabric
     points = carried(posed, form.vertices, layer.points, layer.carriers).astype(np.float32)
     on_body = len(points) == len(form.vertices)
@@ -90,7 +90,7 @@ def _armpits() -> Array:
     return np.flatnonzero(region("armpits"))
 
 
-def _clear_armpits(points: Array, posed: Body) -> None:
+def _clear_armpits(points: Array, posed: Posed) -> None:
     """The armpit folds as the arm moves, and would leave cloth that was fitted at rest under the skin."""
     ids = _armpits()
     skin, normals = posed.vertices[ids], posed.normals[ids]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from synthrender.scene.rig import LandmarkSet
+from synthrender.geometry.skeleton import Skeleton
 
 SIDES = ("left", "right")
 FORELEG = ("scapula", "shoulder", "elbow", "carpus", "front_toes")
@@ -22,7 +22,7 @@ _LEG_LANDMARKS = [
     for side in SIDES
     for points in (("front_paw", "carpus", "elbow"), ("rear_paw", "hock", "stifle"))
 ]
-LANDMARKS = LandmarkSet.from_chains(
+LANDMARKS = Skeleton.from_chains(
     [
         *(name for leg in _LEG_LANDMARKS for name in leg),
         *("tail_root", "tail_tip", "left_ear_base", "right_ear_base", "nose", "chin"),

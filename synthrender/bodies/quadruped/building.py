@@ -10,4 +10,6 @@ def build_quadruped(species: Species, body: QuadrupedBody) -> Subject:
     body = body.checked()
     posed = poser_for(species, body.shape).posed(body.pose)
     parts, landmarks = species.dress(body, posed)
-    return Subject(body.id, posed.rig, tuple(parts), landmarks, posed.joints, posed.turns).built_from(body)
+    return Subject(body.id, posed.rig, tuple(parts), landmarks, posed.joints, posed.turns, posed.vertices).built_from(
+        body
+    )

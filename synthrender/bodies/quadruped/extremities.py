@@ -5,8 +5,8 @@ from scipy.spatial.transform import Rotation
 
 from synthrender.bodies.quadruped.anatomy import EAR, NECK, TAIL
 from synthrender.bodies.quadruped.body import Shape
-from synthrender.scene.rig import Form
-from synthrender.scene.vectors import Array, X, Y, Z, attitude, cross, heading, length, mix, swing, turn, unit
+from synthrender.geometry.rig import Form
+from synthrender.geometry.vectors import Array, X, Y, Z, attitude, cross, heading, length, mix, swing, turn, unit
 
 
 def neck_and_head(form: Form, chest: Array, chest_joint: Array, neck: float, head: Array, floor: float) -> Array:
@@ -59,7 +59,7 @@ def tail(
 ) -> Array:
     rig = form.rig
     rest = form.joints[[rig.bone(name) for name in TAIL]]
-    tip = rig.anchors[[rig.landmarks.names.index("tail_tip")], : len(form.vertices)] @ form.vertices
+    tip = rig.anchors[[rig.skeleton.names.index("tail_tip")], : len(form.vertices)] @ form.vertices
     bones = np.diff(rest, axis=0, append=tip)
     position = pelvis_joint + pelvis @ (rest[0] - form.joints[rig.bone("pelvis")])
     turns, current = [], pelvis

@@ -8,7 +8,7 @@ from synthrender.bodies.quadruped.anatomy import FORE, FORELEG, HIND, HIND_LEG, 
 from synthrender.bodies.quadruped.species import Species
 from synthrender.bodies.quadruped.trunk import ENDS, Trunk
 from synthrender.geometry.limbs import settle
-from synthrender.scene.vectors import Array, Z, cross, dot, length, mix, ramp, turn, unit
+from synthrender.geometry.vectors import Array, Z, cross, dot, length, mix, ramp, turn, unit
 
 _FORE_PLAY, _HIND_PLAY = [(-50, 55), (-25, 45), (-28, 28)], [(-35, 45), (-35, 60), (-3, 3)]
 """Degrees of toe-out, spread and shoulder-blade swing."""

@@ -12,9 +12,9 @@ from synthrender.bodies.quadruped.body import LegPose, QuadrupedPose, Shape
 from synthrender.bodies.quadruped.legs import Legs, Wishes
 from synthrender.bodies.quadruped.species import Species
 from synthrender.bodies.quadruped.trunk import Trunk
+from synthrender.geometry.rig import Pose, Posed
+from synthrender.geometry.vectors import Array, mix, ramp, turn
 from synthrender.limits import MAX_SUBJECTS
-from synthrender.scene.rig import Body, Pose
-from synthrender.scene.vectors import Array, mix, ramp, turn
 
 _ON_HEAD = ("skull", "forehead", "muzzle", "jowls", "nose", "eye", "ear")
 
@@ -31,7 +31,7 @@ class Poser:
         self.trunk = Trunk(self.form, self.scale)
         self.legs = Legs(species, self.trunk, shape.leg_thickness)
 
-    def posed(self, pose: QuadrupedPose) -> Body:
+    def posed(self, pose: QuadrupedPose) -> Posed:
         """It faces +x, with its shoulders over the origin."""
         rig = self.form.rig
         world = np.zeros((len(rig.bones), 3, 3))

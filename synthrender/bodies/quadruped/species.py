@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from synthrender.bodies.quadruped.body import QuadrupedBody
+from synthrender.geometry.rig import Posed, Rig
+from synthrender.geometry.vectors import Array
 from synthrender.scene.parts import Part
-from synthrender.scene.rig import Body, Rig
-from synthrender.scene.vectors import Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,5 +21,5 @@ class Species:
     """Metres from the ground to the unshaped rig's shoulder."""
     limb_radii: tuple[tuple[float, ...], tuple[float, ...]]
     """Metres at size 0, at the three lower joints of a foreleg and of a hind leg."""
-    dress: Callable[[QuadrupedBody, Body], tuple[list[Part], Array]]
+    dress: Callable[[QuadrupedBody, Posed], tuple[list[Part], Array]]
     """The parts to draw, with the skin first, and the K×3 landmarks as its coat shifts them."""

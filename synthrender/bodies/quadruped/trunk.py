@@ -6,9 +6,9 @@ import numpy as np
 
 from synthrender.bodies.quadruped.anatomy import SIDES, SPINE
 from synthrender.bodies.quadruped.body import TrunkPose
+from synthrender.geometry.rig import Form, Rig
 from synthrender.geometry.skinning import skinned
-from synthrender.scene.rig import Form, Rig
-from synthrender.scene.vectors import Array, attitude, mix, swing
+from synthrender.geometry.vectors import Array, attitude, mix, swing
 
 ENDS = [0, 0, -1, -1]
 """The spine bone that each leg hangs from."""

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from synthrender import __version__
 from synthrender.dataset.exports.mmpose import metainfo
-from synthrender.dataset.exports.parts import Layout, Part
+from synthrender.dataset.exports.parts import Layout, Portion
 from synthrender.dataset.exports.source import Instance, Source
 from synthrender.dataset.sample import Sample
 
@@ -22,7 +22,7 @@ def layout(name: str, alone: bool) -> Layout:
     return Layout("images", ["annotations.json"]) if alone else Layout(f"images/{name}", [f"annotations_{name}.json"])
 
 
-def write(sources: list[Source], parts: list[Part], folder: Path, home: Path) -> None:
+def write(sources: list[Source], parts: list[Portion], folder: Path, home: Path) -> None:
     for source in sources:
         _write_one(source, folder)
     (folder / SHARED[0]).write_text(metainfo(parts[0].category, sources[0].skeleton), "utf-8")

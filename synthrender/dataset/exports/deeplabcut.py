@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from synthrender.dataset.exports.parts import Layout, Part
+from synthrender.dataset.exports.parts import Layout, Portion
 from synthrender.dataset.exports.source import Source, say
 from synthrender.dataset.exports.text import cell, write_yaml
 from synthrender.errors import SynthrenderError
@@ -29,7 +29,7 @@ def layout(name: str, alone: bool) -> Layout:
     return Layout(f"labeled-data/{name}", [f"{table}.csv", f"{table}.h5"])
 
 
-def write(sources: list[Source], parts: list[Part], folder: Path, home: Path) -> None:
+def write(sources: list[Source], parts: list[Portion], folder: Path, home: Path) -> None:
     skeleton, slots = sources[0].skeleton, max(len(source.dataset[0].bbox) for source in sources)
     names, individuals = [cell(name) for name in skeleton.names], [f"individual{slot + 1}" for slot in range(slots)]
     for name, safe in zip(skeleton.names, names):

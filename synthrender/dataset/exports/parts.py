@@ -31,7 +31,7 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Part:
+class Portion:
     name: str
     split: str
     origin: str
@@ -41,15 +41,15 @@ class Part:
     layout: Layout
 
 
-def write_parts(folder: Path, kind: Any, parts: list[Part]) -> None:
+def write_parts(folder: Path, kind: Any, parts: list[Portion]) -> None:
     (folder / PARTS).write_text(json.dumps({"kind": kind, "parts": [asdict(part) for part in parts]}), "utf-8")
 
 
-def lasting_parts(folder: Path, kind: Any, new: Collection[Part]) -> tuple[list[Part], list[Part]]:
+def lasting_parts(folder: Path, kind: Any, new: Collection[Portion]) -> tuple[list[Portion], list[Portion]]:
     """Of an earlier export of this `kind`: the parts that can stay beside the new ones, and those that cannot."""
     try:
         stored = json.loads((folder / PARTS).read_bytes())
-        parts = [Part(**part | {"layout": Layout(**part["layout"])}) for part in stored["parts"]]
+        parts = [Portion(**part | {"layout": Layout(**part["layout"])}) for part in stored["parts"]]
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         return [], []
     splits, taken = {part.split for part in new}, {prefix for part in new for prefix in part.layout.prefixes}

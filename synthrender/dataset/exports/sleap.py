@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from synthrender.dataset.exports.parts import Layout, Part
+from synthrender.dataset.exports.parts import Layout, Portion
 from synthrender.dataset.exports.source import Source
 from synthrender.errors import SynthrenderError
 
@@ -23,7 +23,7 @@ def layout(name: str, alone: bool) -> Layout:
     return Layout(f"images/{name}", [_LABELS])
 
 
-def write(sources: list[Source], parts: list[Part], folder: Path, home: Path) -> None:
+def write(sources: list[Source], parts: list[Portion], folder: Path, home: Path) -> None:
     names, edges = sources[0].skeleton.names, sources[0].skeleton.edges
     # It turns the list that it is given into its own nodes.
     skeleton = sleap_io.Skeleton(list(names), [(names[a], names[b]) for a, b in edges], name=parts[0].category)

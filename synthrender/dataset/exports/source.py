@@ -16,11 +16,11 @@ from numpy.typing import NDArray
 from PIL import Image
 from tqdm import tqdm
 
-from synthrender.dataset.exports.parts import Part
+from synthrender.dataset.exports.parts import Portion
 from synthrender.dataset.exports.skeletons import Labelling
 from synthrender.dataset.reader import Dataset
 from synthrender.dataset.sample import Sample
-from synthrender.labels.visibility import Occluder
+from synthrender.labels.occluders import Occluder
 
 _AT_ONCE = 32
 
@@ -41,7 +41,7 @@ class Instance:
 class Source:
     """The samples that make one part of an export."""
 
-    part: Part
+    part: Portion
     dataset: Dataset
     skeleton: Labelling
     chosen: NDArray[Any]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from synthrender.dataset.exports.parts import Layout, Part
+from synthrender.dataset.exports.parts import Layout, Portion
 from synthrender.dataset.exports.source import Source
 from synthrender.dataset.exports.text import write_yaml
 
@@ -16,7 +16,7 @@ def layout(name: str, alone: bool) -> Layout:
     return Layout(f"images/{name}", [], f"labels/{name}")
 
 
-def write(sources: list[Source], parts: list[Part], folder: Path, home: Path) -> None:
+def write(sources: list[Source], parts: list[Portion], folder: Path, home: Path) -> None:
     for source in sources:
         size = np.array(source.part.size)
         (folder / source.part.layout.label(0)).parent.mkdir(parents=True)

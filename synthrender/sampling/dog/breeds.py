@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from synthrender.bodies.quadruped.body import Coat, Shape
+from synthrender.geometry.vectors import mix
 from synthrender.scene.data import traits_of
-from synthrender.scene.vectors import mix
 
 FUR = {name: trait for name, trait in traits_of(Coat).items() if name != "spot_size"}
 TRAITS = traits_of(Shape) | FUR

@@ -12,16 +12,16 @@ from synthrender.bodies.quadruped.posing import Poser, poser_for
 from synthrender.bodies.species.dog.patterns import COLORS, PATTERNS
 from synthrender.bodies.species.dog.species import DOG
 from synthrender.geometry.chance import pick
-from synthrender.recipe.draw import Draw
-from synthrender.recipe.options import Choice, Option, Range, Share
+from synthrender.geometry.timeline import sway
+from synthrender.geometry.vectors import Array
 from synthrender.sampling.dog.breeds import BREEDS, COATS, FUR, TRAITS, individual
 from synthrender.sampling.dog.gaits import REPERTOIRE
+from synthrender.sampling.draw import Draw
+from synthrender.sampling.options import Choice, Option, Range, Share
 from synthrender.sampling.quadruped.expression import Expression
 from synthrender.sampling.quadruped.motion import Motion
 from synthrender.sampling.stored_bodies import BODIES, stored_body
 from synthrender.scene.subject import Subject
-from synthrender.scene.timeline import sway
-from synthrender.scene.vectors import Array
 
 _POSES = {
     "stand": 35, "sit": 17, "sit_askew": 5, "paw_raised": 2, "sphinx": 7, "on_hip": 12, "head_on_paws": 2.5,

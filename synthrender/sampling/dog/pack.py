@@ -8,13 +8,13 @@ from scipy.spatial import KDTree
 
 from synthrender.bodies.building import build
 from synthrender.bodies.species.dog.gear import lead
+from synthrender.geometry.vectors import Array, X, Y, heading
 from synthrender.limits import MAX_SUBJECTS
-from synthrender.recipe.draw import Draw
-from synthrender.recipe.options import Option, Range
 from synthrender.sampling.dog.dog import DOG_OPTIONS, dog_body, dog_course
+from synthrender.sampling.draw import Draw
+from synthrender.sampling.options import Option, Range
 from synthrender.scene.parts import Mesh
 from synthrender.scene.subject import Subject
-from synthrender.scene.vectors import Array, X, Y, heading
 
 PACK_OPTIONS: list[Option] = [Range("dogs", 1, "dogs in a picture", limits=(1, MAX_SUBJECTS), whole=True), *DOG_OPTIONS]
 _GAP, _TRACK_STEP = 0.05, 0.1

@@ -4,11 +4,11 @@ from typing import Any
 
 from synthrender.bodies.human.body import HumanBody
 from synthrender.bodies.human.building import build_human
-from synthrender.recipe.draw import Draw
-from synthrender.recipe.options import Option
+from synthrender.sampling.draw import Draw
 from synthrender.sampling.human.looks import LOOK_OPTIONS, clothes, hair, skin
 from synthrender.sampling.human.postures import POSTURE_OPTIONS, posture
 from synthrender.sampling.human.shapes import SHAPE_OPTIONS, shape
+from synthrender.sampling.options import Option
 from synthrender.sampling.stored_bodies import BODIES, stored_body
 from synthrender.scene.adults import Human
 

@@ -4,8 +4,8 @@ from synthrender.bodies.human.body import WITH_BRIEFS, Clothes, Hair, LowerGarme
 from synthrender.bodies.human.garments import LOWER, UPPER
 from synthrender.bodies.human.hairstyles import HAIRSTYLES
 from synthrender.geometry.chance import pick
-from synthrender.recipe.draw import Draw
-from synthrender.recipe.options import Choice, Option, Range, Share
+from synthrender.sampling.draw import Draw
+from synthrender.sampling.options import Choice, Option, Range, Share
 from synthrender.scene.colors import rgb, vary
 
 LOOK_OPTIONS: list[Option] = [

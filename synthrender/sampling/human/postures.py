@@ -4,10 +4,10 @@ import numpy as np
 
 from synthrender.bodies.human.body import ArmPose, ArmStyle, Posture
 from synthrender.geometry.chance import pick
-from synthrender.recipe.draw import Draw
-from synthrender.recipe.options import Choice, Option, Range
+from synthrender.geometry.timeline import Schedule, sway
+from synthrender.sampling.draw import Draw
+from synthrender.sampling.options import Choice, Option, Range
 from synthrender.scene.data import traits_of
-from synthrender.scene.timeline import Schedule, sway
 
 _ARM_POSES = {"arms_down": 4, "on_hips": 2, "behind_back": 1.2, "raised": 1.4, "overhead": 1.4}
 POSTURE_OPTIONS: list[Option] = [

@@ -5,10 +5,10 @@ import numpy as np
 from synthrender.bodies.human import adults
 from synthrender.bodies.human.anatomy import SIDES
 from synthrender.bodies.human.body import Ancestry, Shape
-from synthrender.recipe.draw import Draw
-from synthrender.recipe.options import Choice, Option, Range
+from synthrender.geometry.vectors import mix
+from synthrender.sampling.draw import Draw
+from synthrender.sampling.options import Choice, Option, Range
 from synthrender.scene.data import traits_of
-from synthrender.scene.vectors import mix
 
 _TRAITS, _ANCESTRIES = traits_of(Shape), tuple(traits_of(Ancestry))
 _FACE = ("face_width", "nose_width", "nose_length", "mouth_width", "lip_fullness", "chin", "cheekbones")

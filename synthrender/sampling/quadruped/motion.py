@@ -9,11 +9,11 @@ from synthrender.bodies.quadruped.anatomy import FORE, HIND, LEGS
 from synthrender.bodies.quadruped.body import LegPose, QuadrupedPose
 from synthrender.bodies.quadruped.legs import Wishes
 from synthrender.bodies.quadruped.posing import Poser
+from synthrender.geometry.timeline import Schedule
+from synthrender.geometry.vectors import Array, length, mix, ramp
 from synthrender.sampling.quadruped.expression import Expression
 from synthrender.sampling.quadruped.repertoire import Repertoire
 from synthrender.sampling.quadruped.stance import Stance, blend, each_leg
-from synthrender.scene.timeline import Schedule
-from synthrender.scene.vectors import Array, length, mix, ramp
 
 _CHANGE_SECONDS = 1.5
 _TICK = 0.01

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from synthrender.bodies.quadruped.body import TrunkPose
-from synthrender.scene.vectors import Array, mix
+from synthrender.geometry.vectors import Array, mix
 
 
 def each_leg(fore: ArrayLike, hind: ArrayLike) -> Array:

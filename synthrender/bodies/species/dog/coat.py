@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from synthrender.bodies.fur import FurStyle
 from synthrender.bodies.quadruped.body import Coat
 from synthrender.bodies.species.dog.coat_points import CoatPoints
-from synthrender.scene.vectors import Array, mix, ramp
-from synthrender.subjects.fur import Style
+from synthrender.geometry.vectors import Array, mix, ramp
 
 
 def fur_lengths(points: CoatPoints, coat: Coat) -> Array:
@@ -29,9 +29,9 @@ def fur_lengths(points: CoatPoints, coat: Coat) -> Array:
     return (lengths * (1 - clear) ** 1.5 * regions["furred"]).astype(np.float32)
 
 
-def fur_style(points: CoatPoints, coat: Coat) -> Style:
+def fur_style(points: CoatPoints, coat: Coat) -> FurStyle:
     head, legs, tail, ear = (points.regions[name][points.at_roots] for name in ("head", "legs", "tail", "ear"))
-    return Style(
+    return FurStyle(
         lift=coat.fur_lift * (1 - 0.5 * ear),
         droop=coat.fur_droop,
         curl=coat.fur_curl,

@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from synthrender.bodies.fur import Roots
 from synthrender.bodies.species.dog.rig import dog_rig
-from synthrender.scene.vectors import Array, by_axis, mix, vertex_normals
-from synthrender.subjects.fur import Roots
+from synthrender.geometry.vectors import Array, by_axis, mix, vertex_normals
 
 _HEAD_DENSITY = 2.5
 """People look at the face, so it gets more and finer strands."""

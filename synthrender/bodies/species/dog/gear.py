@@ -2,17 +2,17 @@
 
 import numpy as np
 
+from synthrender.geometry.rig import Posed
+from synthrender.geometry.vectors import Array, Z, cross, length, mix, unit
 from synthrender.scene.colors import dye, rgb
 from synthrender.scene.parts import Material, Mesh, merge
-from synthrender.scene.rig import Body
 from synthrender.scene.shapes import ball, sheet, tube
-from synthrender.scene.vectors import Array, Z, cross, length, mix, unit
 
 _SECTORS = 20
 _WEBBING = Material("glossy", roughness=0.45, gloss=0.3)
 
 
-def _band(posed: Body, stand_off: Array, site: str, shift: float, width: float) -> Array:
+def _band(posed: Posed, stand_off: Array, site: str, shift: float, width: float) -> Array:
     """Two rings of points on the coat, round the body at a site, which is first raised by `shift` metres."""
     centre, normal = posed.rig.sites[site].centre + shift * Z, unit(posed.rig.fields[f"{site}_axis"])
     near = np.flatnonzero(abs(posed.rig.vertices @ normal - normal @ centre) < width + 0.03)
@@ -28,7 +28,7 @@ def _band(posed: Body, stand_off: Array, site: str, shift: float, width: float) 
     return np.array(rings)
 
 
-def collar(rng: np.random.Generator, posed: Body, fur: Array, scale: float) -> Mesh:
+def collar(rng: np.random.Generator, posed: Posed, fur: Array, scale: float) -> Mesh:
     """With a tag, and at times a harness's girth. `fur` is the coat's depth at each vertex."""
     stand_off, color = 0.007 * scale + 0.3 * fur, dye(rng, 0.75)
     rings = _band(posed, stand_off, "collar", rng.uniform(0, 0.025), rng.uniform(0.018, 0.036))

@@ -8,9 +8,9 @@ from synthrender.bodies.quadruped.body import Coat
 from synthrender.bodies.species.dog.coat_points import CoatPoints
 from synthrender.bodies.species.dog.rig import dog_rig
 from synthrender.checks import one_of
+from synthrender.geometry.noise import solid_noise
+from synthrender.geometry.vectors import Array, mix, ramp
 from synthrender.scene.colors import LUMA, rgb, vary
-from synthrender.scene.noise import solid_noise
-from synthrender.scene.vectors import Array, mix, ramp
 
 COLORS = {
     "black": "#1d1b1c", "liver": "#4f3123", "mahogany": "#6c3820", "red": "#98603a", "tan": "#a87c52",

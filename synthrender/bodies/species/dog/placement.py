@@ -7,9 +7,9 @@ import numpy as np
 from synthrender.bodies.quadruped.anatomy import LANDMARKS, SIDES
 from synthrender.bodies.species.dog.coat_points import CoatPoints
 from synthrender.bodies.species.dog.rig import dog_rig
+from synthrender.geometry.rig import Posed
+from synthrender.geometry.vectors import Array, length, ramp, unit
 from synthrender.scene.parts import Strands
-from synthrender.scene.rig import Body
-from synthrender.scene.vectors import Array, length, ramp, unit
 
 _FOLDED_SHIFTS = {"hock": (0.032, 0.006, 0.022), "stifle": (0.035, 0.006, 0.03)}
 """Metres at size 0, in the axes of the skin at rest."""
@@ -17,7 +17,7 @@ _COATED_TIPS = {"tail_tip": (0.5, 30), "left_ear_tip": (0.6, 22), "right_ear_tip
 """Each moves by this share of the mean of so many of its nearest strands."""
 
 
-def on_folded_legs(posed: Body, scale: float) -> Array:
+def on_folded_legs(posed: Posed, scale: float) -> Array:
     """A folded hind leg hides its joints, and people mark the middle of the haunch and of the shank instead."""
     rig, landmarks = posed.rig, posed.landmarks.copy()
     for side, sign in zip(SIDES, (1, -1)):

@@ -3,8 +3,8 @@
 from functools import cache
 
 from synthrender.bodies.quadruped.anatomy import LANDMARKS
+from synthrender.geometry.rig import Rig
 from synthrender.paths import ASSETS
-from synthrender.scene.rig import Rig
 
 
 @cache

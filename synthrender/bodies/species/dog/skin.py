@@ -3,15 +3,15 @@
 import numpy as np
 
 from synthrender.geometry.chance import pick
+from synthrender.geometry.rig import Posed
+from synthrender.geometry.vectors import Array, mix, ramp
 from synthrender.scene.colors import LUMA, rgb, vary
 from synthrender.scene.parts import Material, Mesh
-from synthrender.scene.rig import Body
-from synthrender.scene.vectors import Array, mix, ramp
 
 _IRISES = {"#1c0f08": 6, "#38200e": 4, "#664018": 1.2, "#8fb0c8": 0.25}
 
 
-def skin(rng: np.random.Generator, posed: Body, coat: Array, fur_lengths: Array, sheen: float) -> Mesh:
+def skin(rng: np.random.Generator, posed: Posed, coat: Array, fur_lengths: Array, sheen: float) -> Mesh:
     regions = posed.rig.regions
     # The deeper the fur, the less light reaches its roots; pale fur lets more through.
     shade = 1 - ramp(fur_lengths, 0.005, 0.07) * (0.4 - 0.3 * (coat @ LUMA))

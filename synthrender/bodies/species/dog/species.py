@@ -1,5 +1,6 @@
 """The dog, as a species of quadruped."""
 
+from synthrender.bodies import fur
 from synthrender.bodies.quadruped.body import QuadrupedBody
 from synthrender.bodies.quadruped.species import Species
 from synthrender.bodies.species.dog import gear
@@ -9,13 +10,12 @@ from synthrender.bodies.species.dog.patterns import coat_colors
 from synthrender.bodies.species.dog.placement import on_folded_legs, out_to_the_coat
 from synthrender.bodies.species.dog.rig import dog_rig
 from synthrender.bodies.species.dog.skin import skin
+from synthrender.geometry.rig import Posed
+from synthrender.geometry.vectors import Array
 from synthrender.scene.parts import Part
-from synthrender.scene.rig import Body
-from synthrender.scene.vectors import Array
-from synthrender.subjects import fur
 
 
-def _dress(body: QuadrupedBody, posed: Body) -> tuple[list[Part], Array]:
+def _dress(body: QuadrupedBody, posed: Posed) -> tuple[list[Part], Array]:
     coat, scale, count = body.coat, 1 + body.shape.size, len(posed.vertices)
     points = coat_points(body.detail.count(fur.STRANDS))
     lengths, colors = fur_lengths(points, coat) * coat.fur, coat_colors(body.seed.stream("colors"), points, coat)

@@ -1,0 +1,1 @@
+"""The process that Blender runs in. Its parent never imports bpy."""

@@ -1,1 +1,0 @@
-"""The subjects that ship with synthrender."""
