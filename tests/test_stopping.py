@@ -50,7 +50,7 @@ def work():
         interrupt()
         print("cleaned up")
 
-cli.main()
+running.main()
 """
 
 

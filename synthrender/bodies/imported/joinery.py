@@ -33,7 +33,7 @@ class Joinery:
     skinned: Array
 
     @classmethod
-    def of(cls, rig: Rig, bodies: list[Posed]) -> "Joinery":
+    def of(cls, rig: Rig, trials: list[Posed]) -> "Joinery":
         """`bodies` are a few of the rig's poses, the first at rest."""
         drawn = np.unique(rig.faces)
         skins = _skins(rig, drawn)
@@ -42,7 +42,7 @@ class Joinery:
         for bone, parent in enumerate(rig.parents[1:], 1):
             elders[bone] = parent if skinned[parent] else elders[parent]
         on_faces = sum(rig.weights[corner] for corner in rig.faces.T)
-        tree = csgraph.minimum_spanning_tree(_costs(on_faces, skins, elders, bodies))
+        tree = csgraph.minimum_spanning_tree(_costs(on_faces, skins, elders, trials))
         order, carriers = csgraph.breadth_first_order(tree, trunk := _trunk(rig, skinned, elders), directed=False)
         carriers, pivots = carriers.clip(0), rig.joints.copy()
         on_faces = sparse.csc_array(on_faces)
@@ -83,11 +83,11 @@ def _skins(rig: Rig, drawn: Array) -> list[Array]:
     return skins
 
 
-def _costs(on_faces: sparse.csr_array, skins: list[Array], elders: Array, bodies: list[Posed]) -> Array:
+def _costs(on_faces: sparse.csr_array, skins: list[Array], elders: Array, trials: list[Posed]) -> Array:
     """Of joining each two bones: under 1 if they share skin or a joint, and else more the farther they come apart."""
     skinned = np.flatnonzero([len(skin) for skin in skins])
     shared = (on_faces.T @ on_faces).toarray()[np.ix_(skinned, skinned)].astype(float)
-    hinged, near = (each[skinned, None] & (elders[skinned, None] == skinned) for each in _hinges(skins, elders, bodies))
+    hinged, near = (each[skinned, None] & (elders[skinned, None] == skinned) for each in _hinges(skins, elders, trials))
     kin = hinged | hinged.T
     own = np.where(shared > 0, 0.5 + 0.5 / (1 + shared * np.where(kin, _TRUST, 1)), np.inf)
     own[near | near.T] = 0.1
@@ -97,8 +97,8 @@ def _costs(on_faces: sparse.csr_array, skins: list[Array], elders: Array, bodies
     size = np.ptp(bodies[0].vertices[points], axis=0).max()
     for row in np.flatnonzero(islands != np.bincount(islands).argmax()):
         gaps = np.zeros(len(skinned))
-        for body in bodies:
-            distances, _ = KDTree(body.vertices[skins[skinned[row]]]).query(body.vertices[points])
+        for posed in trials:
+            distances, _ = KDTree(posed.vertices[skins[skinned[row]]]).query(posed.vertices[points])
             gaps = np.maximum(gaps, np.minimum.reduceat(distances, starts) / size)
         own[row] = own[:, row] = np.minimum(own[row], 1 + np.where(kin[row], gaps / 3, gaps + _NEAR / 3))
     costs = np.zeros((len(skins), len(skins)))
@@ -106,7 +106,7 @@ def _costs(on_faces: sparse.csr_array, skins: list[Array], elders: Array, bodies
     return costs
 
 
-def _hinges(skins: list[Array], elders: Array, bodies: list[Posed]) -> tuple[Array, Array]:
+def _hinges(skins: list[Array], elders: Array, trials: list[Posed]) -> tuple[Array, Array]:
     """Which joints never slide on the nearest ancestor that has skin, and which of those lie at that skin."""
     rig = bodies[0].rig
     size = np.ptp(rig.vertices, axis=0).max()
