@@ -34,7 +34,7 @@ class Joinery:
 
     @classmethod
     def of(cls, rig: Rig, trials: list[Posed]) -> "Joinery":
-        """`bodies` are a few of the rig's poses, the first at rest."""
+        """`trials` are a few of the rig's poses, the first at rest."""
         drawn = np.unique(rig.faces)
         skins = _skins(rig, drawn)
         skinned = np.array([len(skin) > 0 for skin in skins])
@@ -48,9 +48,9 @@ class Joinery:
         on_faces = sparse.csc_array(on_faces)
         for bone in order[1:]:
             if (carrier := carriers[bone]) != elders[bone] or not skinned[carrier]:
-                pivots[bone] = _pivot(rig, on_faces, bone, carrier, skins, bodies[0])
+                pivots[bone] = _pivot(rig, on_faces, bone, carrier, skins, trials[0])
         bare = np.flatnonzero(~skinned[1:]) + 1
-        carriers[bare] = _holders(bare, elders, skins, bodies[0])
+        carriers[bare] = _holders(bare, elders, skins, trials[0])
         while (trunk := rig.parents[trunk]) > 0:
             carriers[trunk] *= skinned[trunk]
         carriers[0] = -1
@@ -94,7 +94,7 @@ def _costs(on_faces: sparse.csr_array, skins: list[Array], elders: Array, trials
     _, islands = csgraph.connected_components(own < np.inf)
     points = np.concatenate([skins[bone] for bone in skinned])
     starts = np.cumsum([0] + [len(skins[bone]) for bone in skinned[:-1]])
-    size = np.ptp(bodies[0].vertices[points], axis=0).max()
+    size = np.ptp(trials[0].vertices[points], axis=0).max()
     for row in np.flatnonzero(islands != np.bincount(islands).argmax()):
         gaps = np.zeros(len(skinned))
         for posed in trials:
@@ -108,9 +108,9 @@ def _costs(on_faces: sparse.csr_array, skins: list[Array], elders: Array, trials
 
 def _hinges(skins: list[Array], elders: Array, trials: list[Posed]) -> tuple[Array, Array]:
     """Which joints never slide on the nearest ancestor that has skin, and which of those lie at that skin."""
-    rig = bodies[0].rig
+    rig = trials[0].rig
     size = np.ptp(rig.vertices, axis=0).max()
-    places = [np.einsum("jab,jb->ja", inverses(b.turns)[elders], b.joints - b.joints[elders]) for b in bodies]
+    places = [np.einsum("jab,jb->ja", inverses(b.turns)[elders], b.joints - b.joints[elders]) for b in trials]
     fixed = length(np.ptp(places, axis=0)) < _NEAR / 5 * size
     gaps = [length(rig.vertices[skins[elder]] - joint).min(initial=np.inf) for elder, joint in zip(elders, rig.joints)]
     return fixed, fixed & (np.array(gaps) < 2 * _NEAR * size)
