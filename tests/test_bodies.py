@@ -13,6 +13,7 @@ import synthrender
 from synthrender import SynthrenderError, kit
 from synthrender.bodies.quadruped.building import build_quadruped
 from synthrender.bodies.species.dog.species import DOG
+from synthrender.train.sources import read_examples
 
 RECIPE = kit.recipe(size=16)(lambda draw: None)
 
@@ -130,6 +131,8 @@ def test_a_file_of_bodies_is_rendered_again_in_new_places_and_views(dogs, tmp_pa
     for old, new in zip((stored[2], stored[7], stored[2]), again, strict=True):
         assert new.bodies == [old.bodies[0].changed(position=(0, 0, 0))]
         assert abs(new.extrinsics - old.extrinsics).max() > 0.05
+    leak = synthrender.render("sydog", tmp_path / "val", 1, seed=9, split="val", size=16, settings={"bodies": file})
+    assert read_examples(leak.folder).individuals[0] == read_examples(dogs).individuals[2]
     file.write_text(stored[0].bodies[0].to_json())
     assert_refused(run(*arguments, "-n", 4), "the bodies file has changed")
 

@@ -156,7 +156,7 @@ class _Reading:
         reach, (vertices, bones) = np.zeros(len(self.joints)), self.weights.nonzero()
         np.maximum.at(reach, bones, length(self.vertices[vertices] - self.joints[bones]))
         for bone, parent in reversed(list(enumerate(self._census.parents))[1:]):
-            reach[parent] = max(reach[parent], reach[bone] + length(self.joints[bone] - self.joints[parent]))
+            reach[parent] = np.maximum(reach[parent], reach[bone] + length(self.joints[bone] - self.joints[parent]))
         return reach
 
     def with_bends(self, rig: Rig, motions: dict[str | None, Animation]) -> dict[str | None, Animation]:

@@ -37,9 +37,17 @@ def _hue_saturation(hue: Array, saturation: Array, value: Array, share: Array, c
     return mix(color, top * value * (1 - depth * clamped(np.minimum(wheel, 4 - wheel))), share)
 
 
+def _point(vector: Array, shift: Array, angles: Array, scale: Array) -> Array:
+    return _rotated(full(vector * scale), angles) + shift
+
+
+def _texture(vector: Array, shift: Array, angles: Array, scale: Array) -> Array:
+    return _rotated(full(vector - shift), angles, back=True) / scale
+
+
 MAPPINGS: dict[str, Function] = {
-    "POINT": lambda vector, shift, angles, scale: _rotated(full(vector * scale), angles) + shift,
-    "TEXTURE": lambda vector, shift, angles, scale: _rotated(full(vector - shift), angles, back=True) / scale,
+    "POINT": _point,
+    "TEXTURE": _texture,
     "VECTOR": lambda vector, *settings: _rotated(full(vector * settings[-1]), settings[-2]),
 }
 _MATH: dict[str, Function] = {
@@ -107,7 +115,7 @@ def _function(node: Any, output: Any) -> Function | None:
         channel = list(node.outputs).index(output)
         return lambda value: full(value)[..., channel, None]
     if node.type == "MAP_RANGE" and node.interpolation_type == "LINEAR":
-        limit = clamped if node.clamp else np.asarray
+        limit: Function = clamped if node.clamp else np.asarray
         return lambda value, low, high, start, end: mix(start, end, limit((value - low) / (high - low)))
     if node.type == "VALTORGB":
         table = np.array([node.color_ramp.evaluate(level) for level in _LEVELS], np.float32)

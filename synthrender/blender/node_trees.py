@@ -75,7 +75,7 @@ def look_reader(omissions: Omissions) -> Callable[[Any], Look]:
 def _look(material: Any, omissions: Omissions, texels: Callable[[Any], _Texels]) -> Look:
     if material is None:
         return Look("no material", formula(lambda color: 0.8 * color, Stored("color")), _ONE, 1)
-    tree = material.node_tree if material.use_nodes else None
+    tree: Any = material.node_tree if material.use_nodes else None
     output = tree and (tree.get_output_node("CYCLES") or tree.get_output_node("EEVEE"))
     if not output:
         return Look(material.name, np.array(material.diffuse_color[:3], np.float32), _ONE, material.roughness)

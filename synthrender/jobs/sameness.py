@@ -19,7 +19,7 @@ from synthrender.sampling.options import Input
 
 def continuing(job: Job, folder: Path, manifest: Manifest, engine: str = "auto") -> Job:
     """The job, barred from the generators that have changed since the dataset began."""
-    asked = job.identity() | ({} if engine == "auto" else {"engine": engine})
+    asked: dict[str, Any] = job.identity() | ({} if engine == "auto" else {"engine": engine})
     sources = asked.pop("sources")
     del asked["settings"]
     differences = [

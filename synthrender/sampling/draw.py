@@ -16,7 +16,12 @@ from synthrender.scene.camera import Size
 NEGATIVES = Share("negatives", 0, "pictures without a subject")
 _PLANS: dict[Hashable, Any] = {}
 _MOST_PLANS = 4 * MAX_SUBJECTS
+_IDS_PER_SPLIT = 10**12
 T = TypeVar("T")
+
+
+def split_of(subject_id: int) -> str:
+    return SPLITS[min(subject_id // _IDS_PER_SPLIT, len(SPLITS) - 1)]
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,7 @@ class Draw(np.random.Generator):
         self.clip, self.frame, self.view = address.clip, address.frame, address.view
         self.time: float = address.frame / settings["fps"]
         self.duration: float = (settings["frames"] - 1) / settings["fps"]
-        self.subject_id = SPLITS.index(address.split) * 10**12 + (slot or 0) * 10**10 + address.individual
+        self.subject_id = SPLITS.index(address.split) * _IDS_PER_SPLIT + (slot or 0) * 10**10 + address.individual
         self.detail = Detail(address.detail * min(max(max(address.size) / 256, 0.3), 3), pores=max(address.size) > 384)
         self._clip_seed = Seed(
             address.seed, (SPLITS.index(address.split), 0, address.clip, 0 if slot is None else slot + 1)

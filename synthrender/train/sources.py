@@ -12,7 +12,9 @@ from synthrender.dataset.manifest import MANIFEST
 from synthrender.dataset.reader import Dataset, open_dataset
 from synthrender.dataset.verify import faulty_shards, refuse
 from synthrender.errors import SynthrenderError, unknown
+from synthrender.geometry.vectors import Array
 from synthrender.labels.occluders import Occluder
+from synthrender.sampling.draw import split_of
 from synthrender.train.annotations import read_annotations
 from synthrender.train.coco import is_called
 from synthrender.train.examples import Examples, State, landmark_name, spellings_of, usable_rows
@@ -86,8 +88,6 @@ def _rendered(folder: Path) -> Examples:
     if manifest.kind == "human":
         states[dataset.column("occluder") == Occluder.CLOTHES] = State.CLOTHED
     count, slots, landmarks = states.shape
-    ids, places_of_ids = np.unique(dataset.column("subject_id").ravel(), return_inverse=True)
-    individuals = np.array([individual(manifest.seed, manifest.split, each) for each in ids.tolist()], np.int64)
     points = dataset.column("landmarks").reshape(-1, landmarks, 2)
     examples = Examples(
         str(folder),
@@ -98,11 +98,26 @@ def _rendered(folder: Path) -> Examples:
         np.nan_to_num(dataset.column("bbox")).reshape(-1, 4),
         np.repeat(np.arange(count), slots),
         partial(_stored_picture, dataset),
-        individuals=individuals[places_of_ids],
+        individuals=_individuals(dataset),
         spellings=spellings,
         pairs=[(landmark_name(left), landmark_name(right)) for left, right in dataset.sides.stated],
     ).subset(~np.isnan(points).all(axis=(1, 2)))
     return examples.subset(usable_rows(examples.source, examples.states, examples.boxes, {}))
+
+
+def _individuals(dataset: Dataset) -> Array:
+    manifest, ids = dataset.manifest, dataset.column("subject_id")
+    if not manifest.settings.get("bodies"):
+        ids, places_of_ids = np.unique(ids.ravel(), return_inverse=True)
+        return np.array([individual(manifest.seed, manifest.split, each) for each in ids.tolist()], np.int64)[
+            places_of_ids
+        ]
+    # Bodies from a file are the individuals of the set that first drew them.
+    found = np.zeros(ids.shape, np.int64)
+    for row, sample in enumerate(dataset):
+        for slot, body in enumerate(sample.bodies):
+            found[row, slot] = individual(body.seed.root, split_of(body.id), body.id) if body else 0
+    return found.ravel()
 
 
 def _stored_picture(dataset: Dataset, position: int) -> Image.Image:

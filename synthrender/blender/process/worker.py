@@ -156,7 +156,7 @@ class Worker:
     def _death(self) -> WorkerLost:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(2)
-        status, lines = self._process.returncode, []
+        status, lines = self._process.returncode, list[str]()
         if status == _KILLED and not self._killed:
             return OutOfMemory("Blender was killed, as the system does when it has no memory left")
         with suppress(OSError, ValueError):

@@ -39,14 +39,15 @@ class Animation:
     def at(self, time: float) -> tuple[Pose, Array]:
         ends, share = _between(self.times, time)
         turns = _turned(self.turns[ends[0]].astype(float), self.turns[ends[1]], share)
-        return Pose(turns, mix(*self.shifts[ends].astype(float), share)), mix(*self.keys[ends], share)
+        shifts, keys = self.shifts[ends].astype(float), self.keys[ends]
+        return Pose(turns, mix(shifts[0], shifts[1], share)), mix(keys[0], keys[1], share)
 
     def form(self, rig: Rig, time: float, keys: Array) -> Form:
         form = rig.shaped(dict(zip(rig.key_names, keys)))
         if self.bends is None or self.bend_times is None:
             return form
         ends, share = _between(self.bend_times, time)
-        return replace(form, vertices=form.vertices + mix(*self.bends[ends], share))
+        return replace(form, vertices=form.vertices + mix(self.bends[ends[0]], self.bends[ends[1]], share))
 
     @property
     def moved_keys(self) -> Array:

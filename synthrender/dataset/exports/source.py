@@ -68,7 +68,7 @@ class Source:
             ThreadPoolExecutor(cpu_count()) as threads,
             tqdm(positions, self.part.name, unit="image", delay=2, mininterval=1) as bar,
         ):
-            samples = (self.dataset[position] for position in bar)
+            samples = (self.dataset[int(position)] for position in bar)
             while batch := list(islice(samples, _AT_ONCE)):
                 names = [self.part.layout.picture(sample.index) for sample in batch]
                 written = threads.map(_write_png, [sample.image for sample in batch], [folder / name for name in names])

@@ -141,7 +141,7 @@ def _expression(own: Draw, viewer: tuple[float, float] | None) -> Expression:
     return Expression(
         look=tuple(look),
         mouth=rng.uniform(0.35, 1) * (1 + 0.08 * np.sin(time * 14 + phases[3])) * own["mouth_open"],
-        ears_back=tuple(rng.gamma(1.2, 7) + rng.normal(0, 5, 2)),
+        ears_back=tuple((rng.gamma(1.2, 7) + rng.normal(0, 5, 2)).tolist()),
         wag=rng.uniform(5, 32) * np.sin(time * rng.uniform(2, 11) + phases[4]),
         tongue=rng.uniform(0.3, 1),
         tail_raised=rng.normal(0, 18),

@@ -4,7 +4,7 @@ import numpy as np
 
 from synthrender.bodies.human import adults
 from synthrender.bodies.human.anatomy import SIDES
-from synthrender.bodies.human.body import Ancestry, Shape
+from synthrender.bodies.human.body import Ancestry, Shape, Surgery
 from synthrender.geometry.vectors import mix
 from synthrender.sampling.draw import Draw
 from synthrender.sampling.options import Choice, Option, Range
@@ -34,10 +34,10 @@ def shape(own: Draw) -> Shape:
     traits = _grown_up(own, traits, flat_chested=surgery == "mastectomy")
     own.note(**traits)
     one_sided = surgery in ("mastectomy", "reconstruction") and own["surgery_side"] != "both"
-    left, right = (surgery if not one_sided or own["surgery_side"] == side else "none" for side in SIDES)
+    sides: list[Surgery] = [surgery if not one_sided or own["surgery_side"] == side else "none" for side in SIDES]
     shares = own.traits("ancestry").dirichlet([0.5] * len(_ANCESTRIES))
     ancestry = Ancestry(*(mix(share, name == own["ancestry"], 0.55) for name, share in zip(_ANCESTRIES, shares)))
-    return Shape(**traits, ancestry=ancestry, left_surgery=left, right_surgery=right)
+    return Shape(**traits, ancestry=ancestry, left_surgery=sides[0], right_surgery=sides[1])
 
 
 def _grown_up(own: Draw, traits: dict[str, float], flat_chested: bool) -> dict[str, float]:
