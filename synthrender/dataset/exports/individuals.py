@@ -48,11 +48,12 @@ def _a_tenth(sizes: NDArray[Any]) -> NDArray[Any]:
 
 
 def warn_of_shared(datasets: list[Dataset]) -> None:
-    """Only a recipe that numbers its own subjects can do this, and its numbers may mean nothing."""
+    """Only a file of bodies can do this, or a recipe that numbers its own subjects, perhaps meaninglessly."""
     for a, b in combinations(datasets, 2):
-        if a.manifest.split != b.manifest.split and a.manifest.seed == b.manifest.seed:
+        from_file = a.manifest.settings.get("bodies") or b.manifest.settings.get("bodies")
+        if a.manifest.split != b.manifest.split and (a.manifest.seed == b.manifest.seed or from_file):
             shared = np.intersect1d(a.column("subject_id"), b.column("subject_id"))
             if count := np.count_nonzero(shared >= 0):
                 both = f"{a.folder} ({a.manifest.split}) and {b.folder} ({b.manifest.split})"
-                advice = "so scores will be too good; a recipe should give each subject its draw's subject_id"
+                advice = "so scores will be too good; give each split its own bodies, and each subject its draw's id"
                 warnings.warn(f"{both} share {count} of their individuals, {advice}", stacklevel=2)
