@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from dog import features, places, source
+from dog.body_parts import body_parts
 from dog.keys import shape_keys
 from dog.landmarks import tie_landmarks
 from dog.skeleton import JAW_HINGE, build_skeleton
@@ -129,6 +130,7 @@ def bake(wheel):
         covers=covers,
         comb=places.comb(vertices, faces, regions),
         **places.DIRECTIONS,
+        **body_parts(vertices, carried_by, masks["ear"]),
         **named_places(regions, places.SITES, places.SLOPES),
     )
     print(f"{count} vertices, {len(faces)} faces, {len(bones)} bones, {len(keys)} keys")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from human import surface
+from human.body_parts import body_parts
 from human.landmarks import tie_landmarks
 from human.places import BRIEFS, places
 from human.source import BODY_VERTICES, Source
@@ -150,7 +151,7 @@ def bake(wheel):
         weights=sparse.csr_array(weights),
         key_names=tuple(keys),
         keys=((np.array(list(keys.values())) / _KEY_STEP).round() * _KEY_STEP + 0).astype(np.float32),
-        landmarks=LANDMARKS,
+        skeleton=LANDMARKS,
         anchors=sparse.csr_array(np.pad(tie_landmarks(points, faces, starts), ((0, 0), (0, len(bones))))),
         fields={
             "briefs_faces": faces[covered],
@@ -169,6 +170,7 @@ def bake(wheel):
         anchors=rig.anchors.toarray(),
         **rig.fields,
         **places(rig, masks),
+        **body_parts(rig, masks["ears"]),
     )
     print(f"{len(points)} vertices, {len(faces)} faces, {len(bones)} bones, {len(keys)} keys")
 

@@ -4,6 +4,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
+from synthrender.geometry.body_parts import BodyParts
+
 
 def neighbour_mean(faces, count):
     """The matrix that replaces each vertex's value by the mean of its neighbours'."""
@@ -31,6 +33,11 @@ def strongest(weights, kept=4):
     """Keep each vertex's few largest weights."""
     weights = np.where(weights >= np.sort(weights, axis=1)[:, -kept, None], weights, 0)
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+
+
+def baked_parts(shares):
+    """The entries of a baked file that `body_parts` reads, from each part's share in every vertex."""
+    return BodyParts.from_shares(list(shares), sparse.csr_array(np.column_stack(list(shares.values())))).as_fields()
 
 
 def named_places(regions, sites, slopes):

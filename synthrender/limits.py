@@ -5,8 +5,19 @@ ENGINES = ("auto", "cycles", "eevee")
 DEVICES = ("auto", "cpu", "gpu")
 FORMATS = ("coco", "yolo", "sleap", "deeplabcut")
 MODELS = ("dino", "hourglass2", "hourglass8", "arsynth", "maskrcnn")
-LAYERS = {"mask": "mask", "depth": "depth", "normal": "normal", "joints": "joints_3d"}
+LAYERS = {
+    "mask": "mask",
+    "depth": "depth",
+    "normal": "normal",
+    "joints": "joints_3d",
+    "parts": "parts",
+    "surface": "surface",
+    "flow": "flow",
+    "vertices": "vertices",
+}
 """Each with its dataset in a shard."""
+PIXEL_BYTES = {"mask": 1, "depth": 4, "normal": 12, "parts": 1, "surface": 12, "flow": 8}
+"""Of the layers that are pictures."""
 
 MAX_COUNT = 100_000_000
 MAX_SEED = 2**63 - 1

@@ -103,7 +103,7 @@ def test_running_again_finishes_and_extends_without_touching_what_is_stored(dogs
         (["sydog", "--seed", "-1"], ["seed"]),
         (["sydog", "--workers", "0"], ["workers"]),
         (["sydog", "--shard-size", "99999999"], ["shard size"]),
-        (["sydog", "--layers", "mask,flow"], ["unknown layer", "normal"]),
+        (["sydog", "--layers", "mask,albedo"], ["unknown layer", "normal"]),
         (["sydog", "--engine", "unity"], ["unknown engine", "eevee"]),
         (["sydog", "--timeout", "nan"], ["timeout", "not nan"]),
         (["sydog", "--part", "2/2"], ["part", "0 to 1"]),

@@ -1,11 +1,13 @@
 """Grows curve fur on a posed rig, so that it follows the skin and hangs with gravity."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
 
+from synthrender.geometry.body_parts import leaders
 from synthrender.geometry.rig import Posed, Rig
 from synthrender.geometry.surface import SurfacePoints, scatter
 from synthrender.geometry.vectors import Array, by_axis, cross, dot, length, mix, ramp, unit, vertex_normals
@@ -50,6 +52,10 @@ class Roots(SurfacePoints):
         places = points.blend @ np.hstack([rig.vertices, 0.015 * vertex_normals(rig.vertices, rig.faces)])
         return cls(points.faces, points.corners, points.blend, KDTree(places[:_LOCKS]).query(places)[1], comb)
 
+    @cached_property
+    def origins(self) -> Array:
+        return leaders(self.blend)[0]
+
 
 def grow(
     rng: np.random.Generator, roots: Roots, posed: Posed, style: FurStyle, scale: float, lengths: Array, coat: Array
@@ -88,10 +94,10 @@ def grow(
         phase = by_axis(4 * of_lock[:, 0, None, None] + along * mix(5, 8, style.curl))
         coil = np.sin(phase) * cross(direction, facing)[:, None] + np.cos(phase) * 0.6 * facing[:, None]
         strands += coil * (style.curl * np.minimum(0.3 * reach, 0.022 * scale))[:, None] * np.sqrt(along)
-    leaders = strands.T.take(locks, axis=2).T
-    apart = length(leaders[:, -1] - strands[:, -1])[:, None]
+    guides = strands.T.take(locks, axis=2).T
+    apart = length(guides[:, -1] - strands[:, -1])[:, None]
     gather = style.clump * np.minimum(1, 0.6 * reach / (apart + 1e-6))
-    strands += (leaders - strands) * gather[:, None] * along
+    strands += (guides - strands) * gather[:, None] * along
     strands[..., 2] = np.maximum(strands[..., 2], 0.001)
 
     width = scale * np.sqrt(STRANDS / count) * np.interp(lengths, [0, 0.005, 0.03, 0.12], [1e-4, 6e-4, 0.0011, 0.0014])
@@ -101,7 +107,8 @@ def grow(
     depth = (0.45 * darkness * ramp(lengths, 0.004, 0.05))[:, None, None]
     colors = (coat * streaks[:, None])[:, None] * by_axis(1 + depth * (1.3 * along - 0.9))
     facing = unit(facing + 0.8 * tousle + 0.07 * chance[:, 5:])
-    grown = Strands(np.ascontiguousarray(strands, np.float32), radii, colors.clip(0, 0.92), facing, material)
+    strands = np.ascontiguousarray(strands, np.float32)
+    grown = Strands(strands, radii, colors.clip(0, 0.92), facing, material, origins=roots.origins)
     # A smooth coat hardly stands off the skin, which has its colours too.
     return grown.subset(slice(count // 2 if longest < 0.012 else None), shadows=True)
 

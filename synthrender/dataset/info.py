@@ -29,6 +29,7 @@ def describe(dataset: Dataset) -> str:
         "quality": manifest.quality,
         "layers": ", ".join(manifest.layers) or "none",
         "landmarks": len(manifest.landmark_names),
+        **({"parts": ", ".join(manifest.part_names)} if manifest.part_names else {}),
         "fingerprint": manifest.fingerprint[:16],
     }
     settings = {name: "auto" if value is None else json.dumps(value) for name, value in manifest.settings.items()}

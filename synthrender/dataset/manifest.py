@@ -44,6 +44,8 @@ class Manifest:
     """The left and right landmarks that the recipe stated, whatever their spelling."""
     kind: str = "model"
     """That of the skeleton."""
+    part_names: list[str] = field(default_factory=list)
+    """What each value of the layer `parts` stands for, if it is there."""
     format_version: int = FORMAT_VERSION
 
     @property

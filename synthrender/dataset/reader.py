@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from synthrender.dataset.manifest import Manifest
 from synthrender.dataset.opening import Replaced, open_shard
 from synthrender.dataset.sample import Sample
-from synthrender.dataset.shard import identity_fault, length_fault
+from synthrender.dataset.shard import SHARED, identity_fault, length_fault
 from synthrender.dataset.spans import describe, gaps, shard_name, stored_spans
 from synthrender.errors import SynthrenderError
 from synthrender.sides import Sides
@@ -39,7 +39,9 @@ class Dataset(Sequence[Sample]):
         self.joint_names, self.joint_parents = self.manifest.joint_names, self.manifest.joint_parents
         self.sides = Sides.of(self.landmark_names, self.manifest.pairs)
         self.flip = self.sides.flip
-        self.skeleton = {name: getattr(self.manifest, name) for name in ("landmark_names", "edges", "pairs")}
+        self.part_names = self.manifest.part_names
+        described = ("landmark_names", "edges", "pairs", "joint_names", "joint_parents", "part_names")
+        self.skeleton = {name: getattr(self.manifest, name) for name in described}
         self.spans = [span for span in stored_spans(self.folder) if span not in without]
         self.missing = gaps(self.spans, self.manifest.count)
         # Per shard that adds samples: the position of the first that it adds, its span, and that sample's row.
@@ -62,6 +64,11 @@ class Dataset(Sequence[Sample]):
             f"{sum(map(len, self.missing))} of {self.manifest.count} samples are missing ({describe(self.missing)})"
         )
         return f"{self.folder} is incomplete: {lacking}; run the render command again"
+
+    @property
+    def faces(self) -> NDArray[Any] | None:
+        """F×3 numbers among any sample's `vertices`; None without that layer, or before any sample is stored."""
+        return self[0].faces if len(self) else None
 
     def __len__(self) -> int:
         return self._length
@@ -132,7 +139,7 @@ class _Shard:
         column = self.columns[name]
         if column is None:
             column = self.columns[name] = self.file[name]
-        return column[row]
+        return column[() if name == SHARED else row]
 
 
 class _Row(Mapping[str, Any]):

@@ -46,9 +46,14 @@ class Sample(Mapping[str, Any]):
     mask: NDArray[Any] | None
     depth: NDArray[Any] | None
     normal: NDArray[Any] | None
+    parts: NDArray[Any] | None
+    surface: NDArray[Any] | None
+    flow: NDArray[Any] | None
+    vertices: NDArray[Any] | None
+    faces: NDArray[Any] | None
 
     def __init__(self, stored: Mapping[str, Any], skeleton: Mapping[str, Any] | None = None) -> None:
-        """`skeleton` has the manifest's fields that describe the landmarks."""
+        """`skeleton` has the manifest's fields that describe the subject."""
         self._stored, self._skeleton = stored, skeleton
 
     def __getattr__(self, name: str) -> Any:
@@ -61,6 +66,11 @@ class Sample(Mapping[str, Any]):
             value = _each(_bodies, value)
         setattr(self, name, value)
         return value
+
+    @property
+    def part_names(self) -> list[str]:
+        """What each value of `parts` stands for. A batch has none: take its dataset's."""
+        return list(self._skeleton["part_names"]) if self._skeleton else []
 
     def whole_bodies(self) -> "list[Body]":
         """`bodies`, for a use that needs every one."""

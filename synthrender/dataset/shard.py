@@ -9,15 +9,20 @@ from typing import Any
 
 import h5py
 import numpy as np
+from numpy.typing import NDArray
 
 from synthrender.dataset.files import publish
 from synthrender.dataset.manifest import MANIFEST, Manifest, unstated_kind
 from synthrender.dataset.opening import open_shard
 from synthrender.dataset.spans import shard_name
 from synthrender.errors import SynthrenderError
-from synthrender.limits import LAYERS
+from synthrender.limits import LAYERS, PIXEL_BYTES
 
-_PICTURES = ("images", "mask", "depth", "normal")
+SHARED = "faces"
+"""The one dataset that is the same for all samples, and so has no row for each."""
+_LARGE = ("images", "vertices", *PIXEL_BYTES)
+_UNDEFINED = ("surface", "flow")
+"""These read as NaN wherever nothing was written."""
 _TEXTS = ("params", "bodies")
 _SEAL_BYTES = 512
 """HDF5's own checksums cover data but not attributes, so the user block holds the whole file's length and digest."""
@@ -40,6 +45,7 @@ class ShardWriter:
             kind=manifest.kind,
             joint_names=np.array(manifest.joint_names, h5py.string_dtype()),
             joint_parents=np.array(manifest.joint_parents, np.int64),
+            part_names=np.array(manifest.part_names, h5py.string_dtype()),
             recipe=manifest.recipe,
             settings=json.dumps(manifest.settings),
             seed=manifest.seed,
@@ -51,17 +57,24 @@ class ShardWriter:
         )
 
     def add(self, sample: dict[str, Any]) -> None:
-        for name in (name for name in _PICTURES if name in sample):
-            shape, dtype = sample[name].shape, sample[name].dtype
-            if name not in self._file:
-                # Grainy pictures barely shrink, and unpacking them would slow every read several times.
-                packing = {} if name == "images" else {"compression": "gzip", "compression_opts": 1, "shuffle": True}
-                self._file.create_dataset(
-                    name, (0, *shape), dtype, maxshape=(None, *shape), chunks=(1, *shape), fletcher32=True, **packing
-                )
-            self._file[name].resize(len(self.rows) + 1, axis=0)
-            self._file[name][-1] = sample[name]
-        self.rows.append({name: value for name, value in sample.items() if name not in _PICTURES})
+        # A recipe without subjects has no landmarks or vertices, and HDF5 no empty chunks.
+        large = [name for name in _LARGE if name in sample and sample[name].size]
+        for name in large:
+            self._append(name, sample[name])
+        if SHARED in sample and not self.rows:
+            self._file.create_dataset(SHARED, data=sample[SHARED], fletcher32=bool(sample[SHARED].size))
+        self.rows.append({name: value for name, value in sample.items() if name not in (*large, SHARED)})
+
+    def _append(self, name: str, values: NDArray[Any]) -> None:
+        if name not in self._file:
+            shape, fill = values.shape, np.nan if name in _UNDEFINED else None
+            layout = {"maxshape": (None, *shape), "chunks": (1, *shape), "fletcher32": True, "fillvalue": fill}
+            # Grainy pictures and vertices barely shrink, and unpacking them would slow every read several times.
+            packing = {"compression": "gzip", "compression_opts": 1, "shuffle": True} if name in PIXEL_BYTES else {}
+            self._file.create_dataset(name, (0, *shape), values.dtype, **layout, **packing)
+        self._file[name].resize(len(self.rows) + 1, axis=0)
+        if name not in _UNDEFINED or not np.isnan(values).all():
+            self._file[name][-1] = values
 
     def save(self, folder: Path) -> None:
         for name in self.rows[0]:
@@ -70,7 +83,6 @@ class ShardWriter:
             column = np.array(values, "S" if name in _TEXTS else None)
             layout = {"chunks": (min(len(column), _ROWS_PER_CHUNK), *column.shape[1:]), "fletcher32": True}
             packing = "gzip" if name in _TEXTS else None
-            # A recipe without subjects has no landmarks, and HDF5 no empty chunks.
             self._file.create_dataset(name, data=column, compression=packing, **layout if column.size else {})
         self._file.close()
         content = self._buffer.getbuffer()
@@ -125,6 +137,7 @@ def _require_unedited(shard: h5py.File, manifest: Manifest) -> None:
     names = ("landmark_names", "edges", "flip", "joint_names", "joint_parents")
     stored = {name: shard.attrs[name].tolist() for name in names}
     stored["pairs"] = json.loads(shard.attrs.get("pairs", "[]"))
+    stored["part_names"] = list(shard.attrs.get("part_names", ()))
     stored["kind"] = shard.attrs.get("kind") or unstated_kind(stored["landmark_names"])
     stored["layers"] = [layer for layer, column in LAYERS.items() if column in shard]
     for name, value in stored.items():

@@ -16,13 +16,18 @@ if TYPE_CHECKING:
     from synthrender.dataset.sample import Sample
 
 
-def tile(sample: "Sample", skeleton: Mapping[str, Any] | None, side: int) -> Image.Image:
-    """Without a skeleton, the bare picture."""
-    picture = Image.fromarray(sample.image)
-    size = np.array(picture.size) * side // max(picture.size)
-    points = sample.landmarks * (size / picture.size)
-    picture = picture.resize(tuple(size), Image.Resampling.LANCZOS)
+def tile_size(sample: "Sample", side: int) -> tuple[int, int]:
+    height, width = sample.image.shape[:2]
+    return max(width * side // max(width, height), 1), max(height * side // max(width, height), 1)
+
+
+def tile(
+    sample: "Sample", skeleton: Mapping[str, Any] | None, side: int, picture: Image.Image | None = None
+) -> Image.Image:
+    """Without a skeleton, the bare picture. `picture` has the tile's size, and takes the place of the sample's own."""
+    picture = picture or Image.fromarray(sample.image).resize(tile_size(sample, side), Image.Resampling.LANCZOS)
     if skeleton:
+        points = sample.landmarks * np.divide(picture.size, sample.image.shape[1::-1])
         draw_landmarks(
             picture, skeleton["landmark_names"], skeleton["edges"], points, sample.visibility, skeleton["pairs"]
         )

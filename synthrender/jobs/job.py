@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from synthrender import __version__, limits
+from synthrender.bodies.imported.library import shelved
 from synthrender.checks import one_of, whole
 from synthrender.quality import QUALITIES
 from synthrender.revisions import REVISIONS
@@ -13,6 +14,7 @@ from synthrender.sampling.draw import Draw
 from synthrender.sampling.loading import load
 from synthrender.sampling.options import Input
 from synthrender.sampling.recipe import Recipe
+from synthrender.scene.adults import HUMAN_FACES, HUMAN_VERTICES
 from synthrender.scene.camera import Size
 
 VERSION, REVISION, CODE, QUALITY = "synthrender", "the revision of {}", "the recipe's code", "the quality's meaning"
@@ -63,8 +65,16 @@ class Job:
 
     @property
     def sample_bytes(self) -> int:
-        per_pixel = 3 + sum({"mask": 1, "depth": 4, "normal": 12}.get(layer, 0) for layer in self.layers)
-        return self.size[0] * self.size[1] * per_pixel + 8000
+        per_pixel = 3 + sum(limits.PIXEL_BYTES.get(layer, 0) for layer in self.layers)
+        return self.size[0] * self.size[1] * per_pixel + 8000 + self._skin_bytes
+
+    @property
+    def _skin_bytes(self) -> int:
+        """Only a worker learns which rig the recipe uses, so this allows for the largest."""
+        if "vertices" not in self.layers:
+            return 0
+        rigs = [(HUMAN_VERTICES, HUMAN_FACES), *((len(each.rig.vertices), len(each.rig.faces)) for each in shelved())]
+        return 12 * max(self.recipe.slots(self.settings) * vertices + faces for vertices, faces in rigs)
 
     def identity(self) -> dict[str, Any]:
         """The manifest's fields that say which dataset this is."""

@@ -12,6 +12,7 @@ import numpy as np
 
 from synthrender import __version__
 from synthrender.errors import SynthrenderError
+from synthrender.geometry.body_parts import part_names
 from synthrender.geometry.skeleton import Skeleton
 from synthrender.jobs.job import Job
 from synthrender.labels.annotate import annotate
@@ -42,6 +43,7 @@ class Studio:
             "kind": landmarks.kind,
             "joint_names": list(self._bones),
             "joint_parents": self.rig.parents.tolist() if self.rig else [],
+            "part_names": list(part_names(self.rig)) if "parts" in self.job.layers else [],
         }
 
     def open_stage(self, engine: str, threads: int, gpu: int | None) -> None:
@@ -61,7 +63,18 @@ class Studio:
         scene = replace(scene, props=[*scene.props, *added]) if added else scene
         image = develop(light, scene.film, self.job.draw(index).stream(f"grain {index}"))
         shape = self.job.recipe.slots(self.job.settings), len(self._landmarks.names), len(self._bones)
-        return {**facts, "images": image, **annotate(scene, *shape, self.job.layers)}
+        later = self._next_frame(index, hooked=bool(added)) if "flow" in self.job.layers else None
+        return {**facts, "images": image, **annotate(scene, *shape, self.job.layers, self.rig, later)}
+
+    def _next_frame(self, index: int, hooked: bool) -> Scene | None:
+        """The clip's next scene in the same view. If `hooked`, with whatever its own hook adds."""
+        if self.job.draw(index).frame + 1 == self.job.settings["frames"]:
+            return None
+        index += self.job.recipe.views
+        scene = self._scene(index)[0]
+        if hooked and scene.hook:
+            return replace(scene, props=[*scene.props, *self.stage.show(scene, seed=index + self.job.seed)])
+        return scene
 
     def save_blend(self, index: int, path: Path) -> None:
         self.stage.show(self._scene(index)[0], seed=index + self.job.seed, tuned=False)

@@ -4,17 +4,34 @@ from collections.abc import Collection
 
 import numpy as np
 
+from synthrender.geometry.body_parts import part_names
+from synthrender.geometry.rig import Rig
 from synthrender.geometry.vectors import Array
+from synthrender.labels.anatomy import parts_layer
 from synthrender.labels.boxes import landmark_box, outline_box
-from synthrender.labels.layers import pixel_layers
+from synthrender.labels.flow import flow_layer
+from synthrender.labels.layers import plain_layers
+from synthrender.labels.raster import Raster
+from synthrender.labels.skin import surface_layer, vertices_layer
 from synthrender.labels.targets import as_target
 from synthrender.labels.visibility import sight
 from synthrender.scene.scene import Scene
 
 
-def annotate(scene: Scene, slots: int, landmarks: int, joints: int, layers: Collection[str] = ()) -> dict[str, Array]:
-    """There is room for `slots` subjects; those that the scene lacks get NaN coordinates and the id -1."""
-    camera = scene.camera
+def annotate(
+    scene: Scene,
+    slots: int,
+    landmarks: int,
+    joints: int,
+    layers: Collection[str] = (),
+    rig: Rig | None = None,
+    later: Scene | None = None,
+) -> dict[str, Array]:
+    """There is room for `slots` subjects; those that the scene lacks get NaN coordinates and the id -1.
+
+    `rig` is the dataset's, and `later` the clip's next frame in this view.
+    """
+    camera, rig = scene.camera, rig or next((subject.rig for subject in scene.subjects), None)
     labels: dict[str, Array] = {
         "landmarks": np.full((slots, landmarks, 2), np.nan, np.float32),
         "landmarks_3d": np.full((slots, landmarks, 3), np.nan, np.float32),
@@ -42,6 +59,17 @@ def annotate(scene: Scene, slots: int, landmarks: int, joints: int, layers: Coll
             labels["bbox"][slot] = landmark_box(pixels[points[:, 2] > 0], scene.box_margin, camera.size)
         if "joints" in layers:
             labels["joints_3d"][slot] = camera.to_camera(subject.joints)
-    if set(layers) - {"joints"}:
-        labels |= pixel_layers(targets, owners, camera, layers)
+    if "vertices" in layers:
+        labels["vertices"], labels["faces"] = vertices_layer(scene, slots, rig)
+    if "flow" in layers and not later:
+        labels["flow"] = np.full((*camera.size[::-1], 2), np.nan, np.float32)
+    if set(layers) - {"joints", *labels}:
+        raster = Raster(targets, owners, camera)
+        labels |= plain_layers(raster, layers)
+        if "parts" in layers:
+            labels["parts"] = parts_layer(raster, scene.subjects, part_names(rig))
+        if "surface" in layers:
+            labels["surface"] = surface_layer(raster, scene.subjects)
+        if "flow" in layers and later:
+            labels["flow"] = flow_layer(raster, scene, later)
     return labels

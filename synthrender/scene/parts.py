@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 
 from synthrender.errors import SynthrenderError
 from synthrender.geometry.vectors import Array
@@ -31,6 +32,27 @@ class Material:
 
 
 @dataclass(frozen=True, eq=False)
+class Cut:
+    """How a part's points are blended from those of a whole, which stay the same ones however it is cut."""
+
+    blends: tuple[sparse.csr_array, ...]
+    """Stacked, they have a row for each of the part's points."""
+    whole: Array | None = None
+    """M×3 metres. Without them, the whole is the subject's skin."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return sum(blend.shape[0] for blend in self.blends), self.blends[0].shape[1]
+
+    def of(self, values: Array) -> Array:
+        """From values at the whole's points to those at the part's."""
+        return np.concatenate([blend @ values for blend in self.blends])
+
+    def moved(self, offset: ArrayLike, rotation: Array | None) -> Self:
+        return self if self.whole is None else replace(self, whole=turned(self.whole, rotation, offset))
+
+
+@dataclass(frozen=True, eq=False)
 class Mesh:
     vertices: Array
     faces: Array
@@ -45,6 +67,9 @@ class Mesh:
     shadows: bool = True
     origins: Array | None = None
     """For a subject's part that has vertices of its own: the rig's vertex at or beside each."""
+    cut: Cut | None = None
+    body_part: str | None = None
+    """Its name in the `parts` layer, where neither the rig nor its role tells."""
 
     def __post_init__(self) -> None:
         if self.vertices.shape[1:] != (3,) or self.faces.shape[1:] != (3,) or not np.isfinite(self.vertices).all():
@@ -54,7 +79,8 @@ class Mesh:
 
     def moved(self, offset: ArrayLike = (0, 0, 0), rotation: Array | None = None) -> Self:
         """Rotate about the origin, then shift."""
-        return replace(self, vertices=turned(self.vertices, rotation, offset))
+        vertices = turned(self.vertices, rotation, offset)
+        return replace(self, vertices=vertices, cut=self.cut and self.cut.moved(offset, rotation))
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,14 +97,19 @@ class Strands:
     material: Material = Material()
     role: Role = "fur"
     shadows: bool = True
+    origins: Array | None = None
+    """For a subject's fur: the rig's vertex that each strand grows nearest to."""
+    cut: Cut | None = None
+    body_part: str | None = None
 
     def moved(self, offset: ArrayLike = (0, 0, 0), rotation: Array | None = None) -> Self:
-        points = turned(self.points, rotation, offset)
-        return replace(self, points=points, normals=turned(self.normals, rotation))
+        points, cut = turned(self.points, rotation, offset), self.cut and self.cut.moved(offset, rotation)
+        return replace(self, points=points, normals=turned(self.normals, rotation), cut=cut)
 
     def subset(self, chosen: Array | slice, shadows: bool) -> Self:
         arrays = {name: getattr(self, name)[chosen] for name in ("points", "radii", "colors", "normals")}
-        return replace(self, shadows=shadows, **arrays)
+        origins = None if self.origins is None else self.origins[chosen]
+        return replace(self, shadows=shadows, origins=origins, cut=None, **arrays)
 
 
 Part = Mesh | Strands
@@ -102,4 +133,5 @@ def merge(meshes: list[Mesh]) -> Mesh:
         colors=np.concatenate([np.broadcast_to(m.colors, (len(m.vertices), m.colors.shape[-1])) for m in meshes]),
         uv=np.concatenate(uv) if len(uv) == len(meshes) else None,
         origins=None,
+        cut=None,
     )

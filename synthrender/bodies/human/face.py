@@ -1,5 +1,6 @@
 """Eyes and brows."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -33,7 +34,8 @@ def eyes(body: HumanBody, posed: Posed) -> Mesh:
     bones = [rig.bone(f"{side}_eye") for side in SIDES]
     growth = length(np.subtract(*posed.joints[bones])) / length(np.subtract(*rig.joints[bones]))
     ball = ball * rig.fields["eye_radius"] * min(growth, 1.03) @ (posed.turns[rig.bone("head")] @ gaze).T
-    return merge([sheet(ball + posed.joints[bone], colors, Material("glossy", gloss=1), closed=True) for bone in bones])
+    pair = [sheet(ball + posed.joints[bone], colors, Material("glossy", gloss=1), closed=True) for bone in bones]
+    return replace(merge(pair), body_part="head")
 
 
 @cache

@@ -15,7 +15,7 @@ from synthrender.bodies.human.garments import LOWER, UPPER
 from synthrender.bodies.human.tailor import Garment, Tailor
 from synthrender.geometry.rig import Form, Posed
 from synthrender.geometry.vectors import Array, dot, length, unit, vertex_normals
-from synthrender.scene.parts import Mesh, Part, Strands, merge
+from synthrender.scene.parts import Cut, Mesh, Part, Strands, merge
 from synthrender.scene.shapes import ball
 
 SUPPORTING = ("bra", "sports_bra", "swimsuit")
@@ -56,7 +56,8 @@ def worn(garment: Garment, form: Form, posed: Posed) -> list[Part]:
     # A skirt is squeezed up onto the trunk's part of the chart, clear of the legs'.
     flat = form.rig.vertices if on_body else layer.points * [1, 1, 0.2] + [0, 0, level("briefs_top") + 0.015]
     meshes, stitches, normals = [], [], np.zeros_like(points)
-    for panel in (panel for panel in garment.panels if len(panel.faces)):
+    panels = [panel for panel in garment.panels if len(panel.faces)]
+    for panel in panels:
         vertices = (panel.blend @ points).astype(np.float32)
         on_arm = (panel.blend @ region("arm")[layer.carriers])[panel.faces].mean(axis=1) > 0.45
         uv = unwrap(panel.blend @ flat, panel.faces, on_arm) * [1.2, 1 if on_body else 5] / fabric.repeat
@@ -67,9 +68,10 @@ def worn(garment: Garment, form: Form, posed: Posed) -> list[Part]:
     radii = np.concatenate([np.full(blend.shape[0], radius) for blend, radius in stitches]).reshape(-1, 2)
     facing = unit(np.concatenate([blend[::2] @ normals for blend, _ in stitches]))
     ends += 0.001 * facing[:, None]
+    trim, seams = np.broadcast_to(fabric.trim, ends.shape), Cut(tuple(blend for blend, _ in stitches), points)
     parts: list[Part] = [
-        merge(meshes),
-        Strands(ends, radii, np.broadcast_to(fabric.trim, ends.shape), facing, role="clothes", shadows=False),
+        replace(merge(meshes), cut=Cut(tuple(panel.blend for panel in panels), points)),
+        Strands(ends, radii, trim, facing, role="clothes", shadows=False, cut=seams),
     ]
     if garment.buttons is not None:
         row = _line(garment.panels[0], garment.buttons)

@@ -9,7 +9,7 @@ from scipy import sparse
 from synthrender.bodies.imported.animation import Animation
 from synthrender.geometry.rig import Rig
 from synthrender.geometry.vectors import Array
-from synthrender.scene.parts import Material, Mesh
+from synthrender.scene.parts import Cut, Material, Mesh
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +27,8 @@ class Surface:
     smooth: bool
 
     def on(self, vertices: Array) -> Mesh:
-        drawn = self.blend @ vertices
-        return Mesh(drawn, self.faces, self.colors, self.material, self.uv, self.smooth, origins=self.origins)
+        drawn, cut = self.blend @ vertices, Cut((self.blend,))
+        return Mesh(drawn, self.faces, self.colors, self.material, self.uv, self.smooth, origins=self.origins, cut=cut)
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,6 +25,10 @@ def shelve(model: ImportedModel) -> None:
     _MODELS[model.identity] = model
 
 
+def shelved() -> list[ImportedModel]:
+    return list(_MODELS.values())
+
+
 def model_of(body: ModelBody) -> ImportedModel:
     if body.identity not in _MODELS:
         raise SynthrenderError(

@@ -38,7 +38,7 @@ def collar(rng: np.random.Generator, posed: Posed, fur: Array, scale: float) -> 
         girth = _band(posed, stand_off, "girth", 0, rng.uniform(0.025, 0.07))
         pieces.append(sheet(girth, color, _WEBBING, closed=True))
     merged = merge(pieces)
-    return Mesh(merged.vertices, merged.faces, merged.colors, _WEBBING, role="clothes")
+    return Mesh(merged.vertices, merged.faces, merged.colors, _WEBBING, role="clothes", body_part="collar")
 
 
 def lead(rng: np.random.Generator, collar: Mesh) -> Mesh:
