@@ -1,0 +1,1 @@
+"""Subjects as mesh files."""
