@@ -8,6 +8,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 import synthrender
 from synthrender import kit
+from synthrender.dataset.atlas.panels import Panel
+from synthrender.dataset.atlas.sheet import Atlas
 from synthrender.dataset.preview import preview
 from synthrender.labels.layers import pixel_layers
 from synthrender.labels.targets import as_target
@@ -43,6 +45,8 @@ def diagrams():
     dog = kit.dog(draw, breed="malinois", pose="stand", **still)
     views = [(80, [*range(6), 12, 13, 14, 16, 17, 18, 20, 22, 23, 24]), (-50, [*range(6, 12), 15, 19, 21])]
     diagram(dog, dog.parts, dog.outline, views, 560).save(IMAGES / "dog_landmarks.png", optimize=True)
+    (panel := Panel(Atlas(dog.rest_shape).views["left"], "From the left")).number()
+    panel.image.save(IMAGES / "rest_shape.png", optimize=True)
 
     upright = {"twist": 0, "lean": 0, "sway": 0, "asymmetry": 0, "clothed": 0, "surgery": "none", "pose": "on_hips"}
     woman = kit.human(PLAIN.draw(0, PLAIN.settings({})), age=45, weight=0.6, breast_volume=400, ptosis=0, **upright)

@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from synthrender import __version__, limits
-from synthrender.cli import detectors
+from synthrender.cli import detectors, meshes, rest
+from synthrender.cli.settings import named_values
 from synthrender.errors import SynthrenderError
 from synthrender.quality import QUALITIES
 
@@ -47,9 +48,7 @@ def render(recipe: str, output: Path | None, settings: tuple[str, ...], **argume
     """Render a dataset, or finish one. RECIPE is sydog, synhuman or a Python file."""
     from synthrender.jobs.render import render
 
-    if malformed := [setting for setting in settings if "=" not in setting]:
-        raise SynthrenderError(f"--set takes NAME=VALUE, not {malformed[0]!r}")
-    pairs = dict(setting.split("=", 1) for setting in settings)
+    pairs = named_values(settings)
     dataset = render(recipe, output or Path("out", Path(recipe).stem), settings=pairs, **arguments)
     click.echo(f"{dataset.folder}: {len(dataset)} of {dataset.manifest.count} samples, by {dataset.manifest.engine}")
 
@@ -82,7 +81,8 @@ def info(folder: Path) -> None:
 @click.option("-n", "--count", type=click.IntRange(1, 10_000), help="Samples to show.  [default: 24, or the clip]")
 @click.option("--start", type=click.IntRange(0), default=0, help="The first sample to show.")
 @click.option("--tile", "side", type=click.IntRange(16, 4096), default=256, help="Each picture's size in pixels.")
-@click.option("--labels/--no-labels", default=True)
+@click.option("--layer", metavar=_choices(limits.LAYERS), help="Show this layer in place of the pictures.")
+@click.option("--labels/--no-labels", default=None, help="Draw the landmarks.  [default: unless a layer is shown]")
 def preview(folder: Path, output: Path, **arguments: Any) -> None:
     """Draw a contact sheet: left landmarks orange, right ones blue, hidden ones hollow."""
     from synthrender.dataset.preview import preview
@@ -161,3 +161,5 @@ def doctor() -> None:
 
 for command in detectors.COMMANDS:
     commands.add_command(command)
+commands.add_command(meshes.mesh)
+commands.add_command(rest.rest)

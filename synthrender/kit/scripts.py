@@ -10,6 +10,7 @@ from synthrender.limits import MAX_SUBJECTS, SPLITS
 from synthrender.sampling.draw import NEGATIVES, Draw
 from synthrender.sampling.loading import from_source
 from synthrender.sampling.options import Choice, Option
+from synthrender.sampling.own_landmarks import OWN_LANDMARKS
 from synthrender.sampling.recipe import CLIP_OPTIONS, Recipe, Split
 from synthrender.scene.camera import Size
 from synthrender.scene.scene import Scene
@@ -51,9 +52,8 @@ def recipe(
         if name not in SPLITS:
             raise unknown("split", name, SPLITS)
     preset = [Choice("preset", ["default"], "a named set of defaults", names=["default", *presets])] if presets else []
-    options = {
-        option.name: option for options in (preset, [NEGATIVES], *option_lists, CLIP_OPTIONS) for option in options
-    }
+    lists: list[Iterable[Option]] = [preset, [NEGATIVES, OWN_LANDMARKS], *option_lists, CLIP_OPTIONS]
+    options = {option.name: option for listed in lists for option in listed}
     for name, value in (defaults or {}).items():
         if name not in options:
             raise unknown("option", name, options)

@@ -5,9 +5,9 @@ from functools import reduce
 
 import numpy as np
 
-from synthrender.geometry.vectors import Array
+from synthrender.geometry.vectors import Array, length
 from synthrender.labels.occluders import Occluder
-from synthrender.labels.targets import Ribbons, Target, nearest
+from synthrender.labels.targets import Ribbons, Target, Triangles, nearest
 from synthrender.scene.camera import NEAR, Camera, Size
 from synthrender.scene.subject import Subject
 
@@ -38,10 +38,9 @@ def sight(subject: Subject, own: list[Target], others: list[Target], camera: Cam
             strand_hits[kind] = np.minimum(strand_hits[kind], depths.reshape(strand_hits.shape[1:]))
             continue
         depths, faces = rays.cast(target, np.zeros((1, 2)))
-        if kind == Occluder.BODY:
+        if kind == Occluder.BODY and subject.rig.covers is not None:
             nearer = depths < hits[kind]
-            corners, origins = target.part.faces[faces[nearer], 0], target.part.origins
-            body_vertex[nearer] = corners if origins is None else origins[corners]
+            body_vertex[nearer] = _skin_vertices(subject, target, faces[nearer], pixels[nearer])
         hits[kind] = np.minimum(hits[kind], depths)
     hits = np.minimum(hits, np.median(strand_hits, axis=2))
     if subject.rig.covers is not None:
@@ -52,6 +51,20 @@ def sight(subject: Subject, own: list[Target], others: list[Target], camera: Cam
     # The body comes first, so that CLOTHES means "seen but for the clothes" and never "on the far side".
     occluder[inside] = np.where(hits[Occluder.BODY] < np.inf, Occluder.BODY, hits.argmin(axis=0))
     return (inside * np.where(occluder, 1, 2)).astype(np.uint8), occluder
+
+
+def _skin_vertices(subject: Subject, target: Triangles, faces: Array, pixels: Array) -> Array:
+    """The rig's vertex beside each hit."""
+    mesh, corners = target.part, target.part.faces[faces]
+    if mesh.origins is not None:
+        # A model's faces may be so large that the choice of corner matters.
+        clip = target.clip[corners]
+        gaps = length(clip[..., :2] - pixels[:, None] * clip[..., 2:])
+        return mesh.origins[corners[np.arange(len(corners)), gaps.argmin(axis=1)]]
+    if subject.vertices is None or len(mesh.vertices) == len(subject.vertices):
+        return corners[:, 0]
+    # An eyeball is not made from the rig's vertices.
+    return np.array([length(subject.vertices - point).argmin() for point in mesh.vertices[corners[:, 0]]], int)
 
 
 class _Rays:

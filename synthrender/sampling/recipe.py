@@ -3,7 +3,8 @@
 import ast
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -19,9 +20,14 @@ from synthrender.quality import QUALITIES
 from synthrender.sampling.draw import Address, Draw
 from synthrender.sampling.modules import own_modules
 from synthrender.sampling.options import Fixed, Option
+from synthrender.sampling.own_landmarks import OWN_LANDMARKS
 from synthrender.scene.camera import Size
+from synthrender.scene.landmarks import Landmarks
 from synthrender.scene.scene import Scene
+from synthrender.scene.subject import Subject
 
+SEARCHED_CLIPS = 200
+"""In which to look for a first subject."""
 CLIP_OPTIONS = (
     Fixed("frames", 1, "frames in each clip; 1 gives stills", limits=(1, MAX_FRAMES), whole=True),
     Fixed("fps", 25, "frames a second in clips", limits=(1, 1000)),
@@ -80,7 +86,8 @@ class Recipe:
         """A digest of each model that the recipe has loaded, by name."""
         named = [value for value in self.function.__globals__.values() if isinstance(value, ImportedModel)]
         digests = defaultdict(set)
-        for each in (*named, *self.model_files.values()):
+        loaded: list[ImportedModel | ModelFile] = [*named, *self.model_files.values()]
+        for each in loaded:
             digests[each.name].add(each.digest)
         return {name: " ".join(sorted(found)) for name, found in digests.items()}
 
@@ -97,7 +104,28 @@ class Recipe:
                 raise SynthrenderError(f"option preset takes one name, not {given['preset']!r}")
             given = {**self.presets.get(presets[0], {}), **given}
         given = {**self.defaults, **given}
-        return {name: option.parse(given.get(name, option.default)) for name, option in self.options.items()}
+        settings = {name: option.parse(given.get(name, option.default)) for name, option in self.options.items()}
+        self._try_landmarks(settings)
+        return settings
+
+    def _landmarks(self, settings: Mapping[str, Any]) -> Landmarks | None:
+        """Those that are set, unless the recipe has an option of its own by that name."""
+        listed = self.options[OWN_LANDMARKS.name] == OWN_LANDMARKS and settings[OWN_LANDMARKS.name]
+        return listed.landmarks if listed else None
+
+    def first_subject(self, settings: Mapping[str, Any]) -> Subject | None:
+        firsts = (clip * self.views * settings["frames"] for clip in range(SEARCHED_CLIPS))
+        draws = (self.draw(index, settings, split=next(iter(self.splits))) for index in firsts)
+        return next((subject for draw in draws for subject in self.peopled_scene(draw).subjects), None)
+
+    def _try_landmarks(self, settings: Mapping[str, Any]) -> None:
+        """Here, since what workers print is never shown. The recipe's own faults are left for them to report."""
+        if (landmarks := self._landmarks(settings)) and landmarks.points:
+            subjects: Sequence[Subject] = ()
+            with suppress(SynthrenderError):
+                subjects = self._own_scene(self.draw(0, settings, split=next(iter(self.splits)))).subjects
+            for subject in subjects[:1]:
+                subject.with_landmarks(landmarks)
 
     def slots(self, settings: Mapping[str, Any]) -> int:
         """The most subjects that one picture holds."""
@@ -138,6 +166,14 @@ class Recipe:
 
     def peopled_scene(self, draw: Draw) -> Scene:
         """With its subjects even in a negative, which is framed and furnished for them as any other picture is."""
+        scene = self._own_scene(draw)
+        # A part may have been given the option as a keyword.
+        draws = (*map(draw.subject, range(len(scene.subjects))), draw)
+        if landmarks := next(filter(None, (self._landmarks(each.settings) for each in draws)), None):
+            return replace(scene, subjects=[subject.with_landmarks(landmarks) for subject in scene.subjects])
+        return scene
+
+    def _own_scene(self, draw: Draw) -> Scene:
         with blaming(self.function.__code__.co_filename):
             scene = self.function(draw)
         if not isinstance(scene, Scene):

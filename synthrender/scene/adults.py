@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from synthrender.errors import SynthrenderError
 from synthrender.geometry.vectors import length
 from synthrender.scene.camera import Camera
+from synthrender.scene.landmarks import Landmarks
 from synthrender.scene.parts import Mesh, Part
 from synthrender.scene.subject import Subject
 
@@ -20,7 +21,7 @@ _NEAREST_CAMERA, _LOWEST_VIEW, _HIGHEST_VIEW = 0.45, -20, 45
 
 @dataclass(frozen=True, eq=False)
 class Human(Subject):
-    """Only `build` and `moved` make one that a scene accepts."""
+    """Only `build`, `moved` and `with_landmarks` make one that a scene accepts."""
 
     measures: dict[str, float] = field(default_factory=dict)
 
@@ -33,6 +34,10 @@ class Human(Subject):
         if np.shape(offset) != (3,) or np.ndim(yaw):
             raise SynthrenderError("adults only: a human moves as a whole, by one offset and one angle")
         return sealed(super().moved(offset, yaw), _CLOTHED[self])
+
+    def _marked(self, landmarks: Landmarks) -> "Human":
+        _require_sealed(self)
+        return sealed(super()._marked(landmarks), _CLOTHED[self])
 
 
 _CLOTHED: WeakKeyDictionary[Subject, bool] = WeakKeyDictionary()
@@ -82,7 +87,7 @@ def check_scene(
 
 
 def _check_framing(camera: Camera, human: Subject) -> None:
-    chest = human.landmark("mid_sternum")
+    chest = human.built_in_landmark("mid_sternum")
     towards = camera.position - chest
     elevation = np.degrees(np.arcsin(towards[2] / length(towards)))
     pixel = camera.project(chest)

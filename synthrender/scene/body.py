@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from synthrender.geometry.vectors import turn
 from synthrender.limits import MAX_SEED
 from synthrender.scene.data import Data, parsed, plain, with_changes, within
+from synthrender.scene.landmarks import Landmarks
 
 _Whole = Annotated[int, within(0, MAX_SEED)]
 _Metres = Annotated[float, within(-1e6, 1e6)]
@@ -49,6 +50,8 @@ class Body(Data, frozen=True, kw_only=True, tag_field="kind"):
     position: tuple[_Metres, _Metres, _Metres] = (0, 0, 0)
     """In the world, after turning by `yaw` degrees about z."""
     yaw: Annotated[float, within(-1e6, 1e6)] = 0
+    landmarks: Landmarks | None = None
+    """In place of the built-in ones."""
     format: Literal[1] = 1
 
     @classmethod
@@ -70,6 +73,9 @@ class Body(Data, frozen=True, kw_only=True, tag_field="kind"):
     def moved(self, offset: ArrayLike = (0, 0, 0), yaw: float = 0) -> Self:
         position = turn(2, yaw) @ self.position + np.asarray(offset, float)
         return msgspec.structs.replace(self, position=tuple(position.tolist()), yaw=float(self.yaw + yaw))
+
+    def with_landmarks(self, landmarks: Landmarks) -> Self:
+        return msgspec.structs.replace(self, landmarks=landmarks)
 
     def to_json(self) -> str:
         return msgspec.json.encode(plain(self)).decode()

@@ -3,9 +3,11 @@
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from synthrender.bodies.human import adults
+from synthrender.bodies.human.rest import human_rest_shape
 from synthrender.errors import SynthrenderError
 from synthrender.scene.body import Body
 from synthrender.scene.data import Data, LinearRGB, OutOfLimits, Unit, plain, with_changes, within
+from synthrender.scene.marking import marking
 
 Surgery = Literal["none", "implants", "reduction", "mastectomy", "reconstruction"]
 HairstyleName = Literal[
@@ -147,6 +149,8 @@ class HumanBody(Body, frozen=True, tag="human"):
         adults.require_grown(shape, "mastectomy" in body.shape.surgeries.values())
         if clothes.garment in WITH_BRIEFS and clothes.lower_garment != "briefs":
             raise SynthrenderError(f"a {clothes.garment} is worn with briefs, not with {clothes.lower_garment}")
+        if body.landmarks:
+            marking(human_rest_shape(), body.landmarks)
         return body
 
     def changed(self, **changes: Any) -> Self:

@@ -8,6 +8,7 @@ from synthrender.bodies.human.figure import figure
 from synthrender.bodies.human.hair import hair, hair_color
 from synthrender.bodies.human.measures import distances
 from synthrender.bodies.human.posing import Standing
+from synthrender.bodies.human.rest import human_rest_shape
 from synthrender.bodies.human.skin import skin
 from synthrender.bodies.human.tailor import Tailor
 from synthrender.bodies.human.wardrobe import SUPPORTING, outfit, stand_off, worn
@@ -37,5 +38,6 @@ def build_human(body: HumanBody) -> Human:
         *clothes,
     )
     measures = shaped.facts() | distances(posed)
-    woman = Human(body.id, posed.rig, parts, posed.landmarks, posed.joints, posed.turns, posed.vertices, measures)
+    frame = posed.landmarks, posed.joints, posed.turns, posed.vertices
+    woman = Human(body.id, posed.rig, parts, *frame, measures, rest=human_rest_shape())
     return sealed(woman, clothed=garment != "none").built_from(body)

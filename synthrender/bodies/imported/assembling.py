@@ -9,54 +9,54 @@ from typing import TypeVar
 import numpy as np
 from scipy import sparse
 
+from synthrender.bodies.human.likeness import has_her_bones, has_her_skin
 from synthrender.bodies.imported.animation import Animation
 from synthrender.bodies.imported.asset import Asset
 from synthrender.bodies.imported.joinery import Joinery
 from synthrender.bodies.imported.library import ModelFile
 from synthrender.bodies.imported.model import ImportedModel
 from synthrender.bodies.imported.placing import Placing
-from synthrender.errors import SynthrenderError, unknown
+from synthrender.errors import SynthrenderError
+from synthrender.geometry.rest_shape import RestShape
 from synthrender.geometry.rig import Posed, Rig
-from synthrender.geometry.skeleton import Skeleton
 from synthrender.geometry.vectors import Array
 from synthrender.scene.adults import is_human_skin
+from synthrender.scene.landmarks import Landmarks
+from synthrender.scene.marking import marking
 
-Spot = str | int | tuple[str, int]
-"""A bone's or an object's name, a vertex of the only mesh, or a mesh's name and one of its vertices."""
 M = TypeVar("M", bound=ImportedModel)
 _TRIAL_POSES = 6
 
 
 def assembled(
-    kind: type[M], file: ModelFile, skeleton: Skeleton, spots: list[Spot], rotation: Array, height: float | None
+    kind: type[M], file: ModelFile, landmarks: Landmarks | None, rotation: Array, height: float | None
 ) -> tuple[M, Placing]:
     asset = file.asset
     _refuse_our_human(asset)
-    standing = asset.rest.posed(asset.rig, 0).vertices
-    drawn = np.concatenate([surface.blend @ standing for surface in asset.surfaces])
+    standing = asset.rest.posed(asset.rig, 0)
+    drawn = np.concatenate([surface.blend @ standing.vertices for surface in asset.surfaces])
     placing = Placing.of(drawn, rotation, asset.metres_per_unit, height)
-    bones = _needed_bones(asset, [spot for spot in spots if isinstance(spot, str)])
+    bones = _needed_bones(asset, [spot for _, spot in (landmarks.points if landmarks else ()) if isinstance(spot, str)])
     rig = _placed(asset.rig, placing, bones)
     rest, *clips = (motion.placed(rotation, placing.scale, bones) for motion in (asset.rest, *asset.clips.values()))
-    joinery = Joinery.of(rig, [rest.posed(rig, 0), *_some_poses(rig, clips)])
-    count, rows = len(rig.vertices), [_locate(asset, rig, spot) for spot in spots]
-    rig = replace(
-        rig,
-        skeleton=skeleton,
-        anchors=sparse.eye_array(count + len(bones), format="csr")[rows],
-        covers=np.array([_limb(rig, joinery, row - count) for row in rows]),
-    )
-    loading = json.dumps([file.digest, skeleton.names, rows, rotation.tolist(), height])
+    joinery = Joinery.of(rig, [at_rest := rest.posed(rig, 0), *_some_poses(rig, clips)])
+    shape = _rest_shape(asset, at_rest, joinery.carriers, placing.points(standing.joints))
+    if landmarks:
+        shape = replace(shape, rig=marking(shape, landmarks).rig)
+    loading = json.dumps([file.digest, landmarks and [landmarks.points, landmarks.twins()], rotation.tolist(), height])
     identity, motions = hashlib.sha256(loading.encode()).hexdigest()[:16], dict(zip(asset.clips, clips))
     parts = (asset.surfaces, motions, rest, asset.keys, joinery, asset.omissions)
-    return kind(file.name, file.digest, identity, rig, *parts), placing
+    return kind(file.name, file.digest, identity, shape, *parts), placing
 
 
 def _refuse_our_human(asset: Asset) -> None:
-    firsts = asset.rig.faces[:, 0]
-    for span in (range(len(asset.rig.vertices)), *asset.meshes.values()):
-        if is_human_skin(len(span), int(np.count_nonzero((firsts >= span.start) & (firsts < span.stop)))):
-            raise SynthrenderError("adults only: synthrender's human cannot be loaded as a model; use human()")
+    rig, firsts = asset.rig, asset.rig.faces[:, 0]
+    counted = any(
+        is_human_skin(len(span), int(np.count_nonzero((firsts >= span.start) & (firsts < span.stop))))
+        for span in (range(len(rig.vertices)), *asset.meshes.values())
+    )
+    if counted or has_her_bones(rig.bones) or has_her_skin(rig.faces):
+        raise SynthrenderError("adults only: synthrender's human cannot be loaded as a model; use human()")
 
 
 def _needed_bones(asset: Asset, named: Collection[str]) -> Array:
@@ -83,6 +83,7 @@ def _placed(rig: Rig, placing: Placing, bones: Array) -> Rig:
         joints=placing.points(rig.joints[bones]),
         weights=rig.weights @ sparse.eye_array(len(bones), dtype=np.float32, format="csr")[heirs],
         keys=placing.offsets(rig.keys[:, : len(rig.vertices) + len(bones)]),
+        anchors=sparse.csr_array((0, len(rig.vertices) + len(bones))),
     )
 
 
@@ -91,31 +92,19 @@ def _some_poses(rig: Rig, clips: list[Animation]) -> list[Posed]:
     return [clips[int(clip)].posed(rig, share * clips[int(clip)].seconds) for clip, share in places]
 
 
-def _locate(asset: Asset, rig: Rig, spot: Spot) -> int:
-    """The number of a vertex, or of a joint counted on after the vertices."""
-    if isinstance(spot, str):
-        if spot not in rig.bones[1:]:
-            bones_first = np.argsort(asset.objects, kind="stable")[1:]
-            raise unknown("bone", spot, [asset.rig.bones[bone] for bone in bones_first])
-        return len(rig.vertices) + rig.bones.index(spot)
-    if not isinstance(spot, tuple | list):
-        if len(asset.meshes) > 1:
-            raise SynthrenderError(
-                f"name the mesh of vertex {spot}, as in (MESH, {spot}), from: {', '.join(asset.meshes)}"
-            )
-        spot = (next(iter(asset.meshes)), spot)
-    mesh, vertex = spot
-    if mesh not in asset.meshes:
-        raise unknown("mesh", mesh, asset.meshes)
-    if vertex not in range(len(asset.meshes[mesh])):
-        raise SynthrenderError(f"the mesh {mesh} has vertices 0 to {len(asset.meshes[mesh]) - 1}, not {vertex}")
-    return asset.meshes[mesh][vertex]
-
-
-def _limb(rig: Rig, joinery: Joinery, bone: int) -> Array:
-    """The skin of the bones that meet at a joint. A vertex, for which `bone` is negative, lies inside nothing."""
-    meeting = np.zeros(len(rig.bones))
-    if bone >= 0:
-        meeting[(rig.parents == bone) | (joinery.carriers == bone)] = meeting[[bone, joinery.carriers[bone]]] = 1
-        meeting[0] = 0
-    return rig.weights @ meeting > 0.25
+def _rest_shape(asset: Asset, standing: Posed, carriers: Array, origins: Array) -> RestShape:
+    """As the model stands at rest, which may be far from how its skin was bound."""
+    starts = np.cumsum([0] + [surface.blend.shape[0] for surface in asset.surfaces])
+    names, bones_first = asset.rig.bones, np.argsort(asset.objects, kind="stable")
+    kept = set(standing.rig.bones)
+    return RestShape(
+        standing.rig,
+        standing.vertices,
+        standing.joints,
+        blend=sparse.csr_array(sparse.vstack([surface.blend for surface in asset.surfaces])),
+        faces=np.concatenate([surface.faces + start for surface, start in zip(asset.surfaces, starts)]),
+        carriers=carriers,
+        joint_names=tuple(names[bone] for bone in bones_first if bone),
+        origins={name: origin for name, origin in zip(names, origins) if name not in kept},
+        meshes=asset.meshes,
+    )

@@ -13,6 +13,7 @@ from synthrender.bodies.imported.joinery import Joinery
 from synthrender.bodies.imported.pelt import Pelt
 from synthrender.checks import canonical
 from synthrender.errors import unknown
+from synthrender.geometry.rest_shape import RestShape
 from synthrender.geometry.rig import Posed, Rig
 from synthrender.geometry.vectors import Array
 from synthrender.scene.parts import Part
@@ -28,7 +29,7 @@ class ImportedModel:
     """Of its files."""
     identity: str
     """Of its files, and of how it was loaded."""
-    rig: Rig
+    rest_shape: RestShape
     surfaces: list[Surface]
     motions: dict[str, Animation]
     rest: Animation
@@ -36,6 +37,10 @@ class ImportedModel:
     joinery: Joinery
     omissions: list[str]
     """What the file has and the model has not."""
+
+    @property
+    def rig(self) -> Rig:
+        return self.rest_shape.rig
 
     @property
     def clips(self) -> list[str]:
@@ -66,8 +71,8 @@ class ImportedModel:
         if body.fur_length:
             strands = body.detail.count(fur.STRANDS)
             parts += self._pelt.grow(body.seed.stream("fur"), strands, posed, body.fur_length, body.scale)
-        subject = Subject(body.id, self.rig, tuple(parts), posed.landmarks, posed.joints, posed.turns, posed.vertices)
-        return subject.built_from(body)
+        frame = posed.landmarks, posed.joints, posed.turns, posed.vertices
+        return Subject(body.id, self.rig, tuple(parts), *frame, rest=self.rest_shape).built_from(body)
 
     def _shaped(self, keys: Array, shapes: dict[str, float], free: Array) -> Array:
         options = [shape_option(name) for name in self.keys.names]

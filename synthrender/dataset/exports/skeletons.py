@@ -71,7 +71,9 @@ def renamed(own: Labelling, name: str | None) -> Labelling:
     if (name := name.lower().replace("-", "").replace("_", "")) not in SKELETONS:
         raise unknown("skeleton", name, SKELETONS)
     if own.names[: len(LANDMARKS.names)] != list(LANDMARKS.names):
-        raise SynthrenderError(f"the skeleton {name} is for datasets with the dog's landmarks")
+        raise SynthrenderError(
+            f"the skeleton {name} is for datasets with the dog's landmarks, all of the built-in ones"
+        )
     matches = {"ap10k": AP10K, "animalpose": ANIMAL_POSE}.get(name) or {each: each for each in own.names[:24]}
     sources = [own.names.index(source) if source else -1 for source in matches.values()]
     edges = [[a, b] for chain in _CHAINS[name] for a, b in zip(chain, chain[1:])]

@@ -1,0 +1,1 @@
+"""Draws a rest shape with its points numbered, for choosing landmarks."""
