@@ -58,7 +58,7 @@ def test_the_woman_is_drawn_in_her_briefs_and_has_no_number_there():
 
 
 def test_the_command_lists_the_landmarks_and_needs_no_blender(tmp_path):
-    script = "import sys, subprocess; sys.modules['bpy'] = subprocess.Popen.__init__ = None\n"
+    script = "import sys; from synthrender.blender.process import worker; sys.modules['bpy'] = worker.Worker = None\n"
     script += "from synthrender.cli import main; main()"
     settings = "--set", f"landmarks={ROOT / 'examples' / 'gait_markers.yaml'}", "--zoom", "heart"
     command = [sys.executable, "-c", script, "rest", "sydog", "-o", tmp_path / "a.png", *settings]
@@ -74,6 +74,8 @@ def test_a_model_file_is_drawn_as_it_would_be_loaded(tmp_path):
     model, settings = str(ROOT / "tests" / "golden" / "model.glb"), {"landmarks": {"waist": "upper"}}
     table = draw_rest_shape(model, tmp_path / "a.jpg", settings, None, None, height=2.4)
     assert "1.0000]  the joint upper" in table and Image.open(tmp_path / "a.jpg").format == "JPEG"
+    with pytest.raises(SynthrenderError, match="no built-in landmarks"):
+        draw_rest_shape(model, tmp_path / "a.jpg", {"landmarks": "built_in"}, None, None, height=1)
 
 
 def test_what_cannot_be_drawn_is_refused(tmp_path):

@@ -44,6 +44,8 @@ def marking(rest: RestShape, landmarks: Landmarks) -> Marking:
     chosen = built_in if landmarks.built_in is True else landmarks.built_in or ()
     for name in (name for name in chosen if name not in built_in):
         raise unknown("built-in landmark", name, built_in)
+    if not (chosen or landmarks.points or landmarks.joints):
+        raise SynthrenderError("a model file has no built-in landmarks; a recipe gives it those, with load_model")
     if landmarks.joints and not rest.ready_joints:
         raise SynthrenderError("only quadrupeds have a ready set of joints; name each joint that you want as a point")
     kept = [place for place, name in enumerate(built_in) if name in chosen]
