@@ -13,6 +13,7 @@ from helpers import ROOT, assert_refused, run, scenes
 from PIL import Image
 from scipy import sparse
 from scipy.spatial import KDTree
+from test_cluster import NODE, cluster  # noqa: F401
 
 import synthrender
 from synthrender import kit, limits
@@ -247,6 +248,15 @@ def test_a_resumed_dataset_is_the_same_and_edited_part_names_are_refused(stored,
     manifest = json.loads((folder / "manifest.json").read_text())
     (folder / "manifest.json").write_text(json.dumps(manifest | {"part_names": manifest["part_names"][::-1]}))
     assert_refused(run("verify", folder), "edited", "part_names")
+
+
+@pytest.mark.slow
+def test_ray_gives_the_same_layers(stored, cluster, tmp_path):  # noqa: F811
+    cluster.add_node(**NODE)
+    for ours, theirs in zip(
+        synthrender.render("sydog", tmp_path, 8, ray=cluster.address, **CHOICES), stored, strict=True
+    ):
+        assert_same_layers(ours, theirs)
 
 
 def test_a_loader_collates_every_layer(stored):

@@ -17,8 +17,8 @@ _SENSITIVITY = np.array([1, 1.1, 0.8])
 _NEAR_TO_FAR = np.array([[255, 245, 170], [245, 140, 50], [190, 50, 110], [80, 30, 140], [20, 25, 70]])
 _CHECK = 0.04
 """Metres."""
-_HALF_SATURATED = 0.003
-"""The flow that is, as a share of the picture's longer side."""
+_SLOW, _FAST = 0.001, 0.08
+"""Shares of the picture's longer side. Between them, flow's colours deepen with its logarithm."""
 _LIGHT = np.array([-0.3, -0.5, -0.8])
 _LEGEND_ROW = 16
 
@@ -34,6 +34,7 @@ def layer_picture(sample: Sample, layer: str, skeleton: Mapping[str, Any], side:
 
 def with_legend(sheet: Image.Image, names: Sequence[str]) -> Image.Image:
     """Names the colours of `parts`, beneath the sheet."""
+    names = [" ".join(name.split()) for name in names]
     width = _LEGEND_ROW + 12 + int(max(map(ImageDraw.Draw(sheet).textlength, names)))
     columns = max(sheet.width // width, 1)
     rows = math.ceil((len(names) - 1) / columns)
@@ -77,7 +78,7 @@ def _numbered(numbers: NDArray[Any], image: NDArray[Any]) -> NDArray[Any]:
 def _depth(depth: NDArray[Any], _: NDArray[Any]) -> NDArray[Any]:
     """By rank, which shows relief both near and far."""
     finite = np.isfinite(depth)
-    ranks = np.searchsorted(np.sort(depth[finite]), depth) / max(finite.sum(), 1)
+    ranks = np.searchsorted(np.sort(depth[finite]), depth) / max(int(finite.sum()), 1)
     stops = np.linspace(0, 1, len(_NEAR_TO_FAR))
     return np.stack([np.interp(ranks, stops, channel) for channel in _NEAR_TO_FAR.T], axis=-1) * finite[..., None]
 
@@ -96,8 +97,9 @@ def _surface(surface: NDArray[Any], image: NDArray[Any]) -> NDArray[Any]:
 def _flow(flow: NDArray[Any], image: NDArray[Any]) -> NDArray[Any]:
     """The hue is the direction, and white stands still. The scale is fixed, so that frames can be compared."""
     x, y = np.nan_to_num(flow).transpose(2, 0, 1)
-    speed = np.hypot(x, y)[..., None] / (_HALF_SATURATED * max(x.shape))
-    colors = 255 + (_hues(np.arctan2(y, x) / (2 * np.pi)) - 255) * speed / (1 + speed)
+    speed = np.hypot(x, y)[..., None] / max(x.shape)
+    strength = np.minimum(np.log1p(speed / _SLOW) / math.log1p(_FAST / _SLOW), 1)
+    colors = 255 + (_hues(np.arctan2(y, x) / (2 * np.pi)) - 255) * strength
     return _over(image, colors, ~np.isnan(flow[..., 0]))
 
 

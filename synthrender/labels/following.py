@@ -60,11 +60,11 @@ def _whole(part: Part) -> Array | None:
 
 def _cloth(part: Part) -> Hashable:
     whole = _whole(part)
-    return None if whole is None else (type(part), len(whole))
+    return None if whole is None else (isinstance(part, Mesh), len(whole))
 
 
 def _place(part: Part) -> Hashable:
-    return type(part), _points(part).tobytes()
+    return isinstance(part, Mesh), _points(part).tobytes()
 
 
 def _form(part: Part) -> Hashable:
