@@ -226,6 +226,15 @@ def test_a_saved_woman_does_not_come_back_as_a_model(folder, subjects, name):
         kit.load_model(folder / name, {"any": 0})
 
 
+def test_a_saved_woman_does_not_come_back_as_a_prop(folder):
+    saved = trimesh.load(folder / "woman.ply", process=False)
+    prop = kit.Mesh(saved.vertices * 0.6, saved.faces)
+    camera = kit.Camera.looking_at((2, 0, 1), (0, 0, 1), fov=40, size=(16, 16))
+    recipe = kit.recipe(size=16)(lambda draw: kit.Scene([], camera, kit.hdri("park"), props=[prop]))
+    with pytest.raises(SynthrenderError, match="adults only"):
+        recipe.scene(draw())
+
+
 def test_other_meshes_are_not_taken_for_her():
     faces, rng = human_rig().faces, np.random.default_rng(0)
     assert has_her_skin(rng.permutation(faces.max() + 1)[rng.permutation(faces)])

@@ -20,7 +20,7 @@ from scipy.spatial import KDTree
 import synthrender
 from synthrender import SynthrenderError, kit
 from synthrender.blender.process.worker import Worker
-from synthrender.kit import models
+from synthrender.jobs import models
 from synthrender.labels.annotate import annotate
 
 PLAIN = kit.recipe(size=32)(lambda draw: None)

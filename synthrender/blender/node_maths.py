@@ -115,7 +115,7 @@ def _function(node: Any, output: Any) -> Function | None:
         channel = list(node.outputs).index(output)
         return lambda value: full(value)[..., channel, None]
     if node.type == "MAP_RANGE" and node.interpolation_type == "LINEAR":
-        limit: Function = clamped if node.clamp else np.asarray
+        limit = clamped if node.clamp else lambda share: share
         return lambda value, low, high, start, end: mix(start, end, limit((value - low) / (high - low)))
     if node.type == "VALTORGB":
         table = np.array([node.color_ramp.evaluate(level) for level in _LEVELS], np.float32)

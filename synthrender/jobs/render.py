@@ -63,9 +63,11 @@ def render(
     timeout = None if timeout is None else between("the timeout", timeout, 0.001, 1e6)
     if manifest := existing(folder):
         job = continuing(job, folder, manifest, engine)
+    largest = limits.MAX_SHARD_BYTES // job.sample_bytes
     if shard_size is None:
-        shard_size = manifest.shard_size if manifest else min(max(_SHARD_PIXELS // (job.size[0] * job.size[1]), 1), 128)
-    shard_size = whole("shard size", shard_size, 1, limits.MAX_SHARD_BYTES // job.sample_bytes)
+        usual = max(min(_SHARD_PIXELS // (job.size[0] * job.size[1]), largest, 128), 1)
+        shard_size = manifest.shard_size if manifest else usual
+    shard_size = whole("shard size", shard_size, 1, largest)
 
     faults = faulty_shards(folder, manifest, thorough=repair) if manifest else {}
     if not repair:

@@ -16,17 +16,16 @@ from synthrender.geometry.body_parts import part_names
 from synthrender.geometry.skeleton import Skeleton
 from synthrender.jobs.job import Job
 from synthrender.labels.annotate import annotate
+from synthrender.sampling.recipe import SEARCHED_CLIPS
 from synthrender.scene.data import plain
 from synthrender.scene.film import develop
 from synthrender.scene.scene import Scene
-
-_SEARCHED_CLIPS = 200
 
 
 class Studio:
     def __init__(self, job: Job) -> None:
         self.job = job
-        firsts = (clip * job.recipe.views * job.settings["frames"] for clip in range(_SEARCHED_CLIPS))
+        firsts = (clip * job.recipe.views * job.settings["frames"] for clip in range(SEARCHED_CLIPS))
         subjects = (subject for index in firsts for subject in job.recipe.peopled_scene(job.draw(index)).subjects)
         self.rig = next((subject.rig for subject in chain(self._scene(0)[0].subjects, subjects)), None)
         self._landmarks = self.rig.skeleton if self.rig else Skeleton(())
@@ -56,7 +55,7 @@ class Studio:
         scene, facts = self._scene(index)
         if scene.subjects and scene.subjects[0].rig.skeleton != self._landmarks:
             raise SynthrenderError(
-                f"sample {index} has other landmarks than were found in the first {_SEARCHED_CLIPS} clips; "
+                f"sample {index} has other landmarks than were found in the first {SEARCHED_CLIPS} clips; "
                 "a dataset holds one set"
             )
         light, added = self.stage.shoot(scene, seed=index + self.job.seed)

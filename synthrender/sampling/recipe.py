@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from synthrender.blame import blaming
+from synthrender.bodies.human.likeness import refuse_copies
 from synthrender.bodies.imported.library import ModelFile
 from synthrender.bodies.imported.model import ImportedModel
 from synthrender.checks import canonical
@@ -180,4 +181,5 @@ class Recipe:
             raise SynthrenderError(f"recipe {self.name} returned {type(scene).__name__}, not a Scene")
         if len(scene.subjects) > self.slots(draw.settings):
             raise SynthrenderError(f"recipe {self.name} needs @recipe(subjects={len(scene.subjects)}) for its scene")
+        refuse_copies([*scene.props, *(part for subject in scene.subjects for part in subject.parts)])
         return scene

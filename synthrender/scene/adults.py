@@ -30,13 +30,13 @@ class Human(Subject):
         return _CLOTHED.get(self, False)
 
     def moved(self, offset: ArrayLike = (0, 0, 0), yaw: float = 0) -> "Human":
-        _require_sealed(self)
+        require_sealed(self)
         if np.shape(offset) != (3,) or np.ndim(yaw):
             raise SynthrenderError("adults only: a human moves as a whole, by one offset and one angle")
         return sealed(super().moved(offset, yaw), _CLOTHED[self])
 
     def _marked(self, landmarks: Landmarks) -> "Human":
-        _require_sealed(self)
+        require_sealed(self)
         return sealed(super()._marked(landmarks), _CLOTHED[self])
 
 
@@ -52,7 +52,7 @@ def sealed(human: Human, clothed: bool) -> Human:
     return human
 
 
-def _require_sealed(subject: Subject) -> None:
+def require_sealed(subject: Subject) -> None:
     if subject not in _CLOTHED:
         raise SynthrenderError(
             "adults only: a human cannot be altered, scaled or rebuilt; use human() and its options, or body.changed()"
@@ -63,7 +63,7 @@ def is_human_skin(vertices: int, faces: int) -> bool:
     return vertices == HUMAN_VERTICES or faces == HUMAN_FACES
 
 
-def _is_human_part(part: Part) -> bool:
+def is_human_part(part: Part) -> bool:
     return isinstance(part, Mesh) and is_human_skin(len(part.vertices), len(part.faces))
 
 
@@ -74,11 +74,11 @@ def check_scene(
     hooked: bool,
     shows_users_pictures: Callable[[], bool],
 ) -> None:
-    humans = [s for s in subjects if s.rig.skeleton.kind == "human" or any(map(_is_human_part, s.parts))]
-    if any(map(_is_human_part, props)):
+    humans = [s for s in subjects if s.rig.skeleton.kind == "human" or any(map(is_human_part, s.parts))]
+    if any(map(is_human_part, props)):
         raise SynthrenderError("adults only: a human's body cannot be used as a prop")
     for human in humans:
-        _require_sealed(human)
+        require_sealed(human)
         _check_framing(camera, human)
     if humans and hooked:
         raise SynthrenderError("adults only: a scene with a human takes no bpy hook")

@@ -1,17 +1,27 @@
 """Knows the human in a mesh file, however she was moved, renamed, split, joined to other things or cropped."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cache
 
 import numpy as np
 
 from synthrender.bodies.human.anatomy import SIDES, human_rig, patch
+from synthrender.errors import SynthrenderError
 from synthrender.geometry.vectors import Array
+from synthrender.scene.adults import HUMAN_FACES
+from synthrender.scene.parts import Mesh, Part
 
 _REACH = 3
 """Edges, from a vertex to the farthest that its signature tells of."""
 _ENOUGH = 0.3
 """The share of her signatures that a mesh must have."""
+
+
+def refuse_copies(parts: Iterable[Part]) -> None:
+    """In a saved file her skin is joined to more. `Scene` knows the skin alone, and a model is checked on loading."""
+    for mesh in (part for part in parts if isinstance(part, Mesh)):
+        if mesh.origins is None and len(mesh.faces) > HUMAN_FACES and has_her_skin(mesh.faces):
+            raise SynthrenderError("adults only: a saved human cannot be used as a mesh; use human()")
 
 
 def has_her_bones(bones: Collection[str]) -> bool:

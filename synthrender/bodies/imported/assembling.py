@@ -71,15 +71,17 @@ def _needed_bones(asset: Asset, named: Collection[str]) -> Array:
 
 def _placed(rig: Rig, placing: Placing, bones: Array) -> Rig:
     """With only these bones. Each of the others leaves its skin and its children to its parent."""
-    heirs = np.full(len(rig.bones), -1)
+    heirs: Array = np.full(len(rig.bones), -1)
     heirs[bones] = np.arange(len(bones))
     for bone in np.flatnonzero(heirs < 0):
         heirs[bone] = heirs[rig.parents[bone]]
+    names = tuple(rig.bones[bone] for bone in bones.tolist())
+    parents = np.insert(heirs[rig.parents[bones[1:]]], 0, -1)
     return replace(
         rig,
         vertices=placing.points(rig.vertices),
-        bones=tuple(rig.bones[bone] for bone in bones),
-        parents=np.array([-1, *heirs[rig.parents[bones[1:]]]]),
+        bones=names,
+        parents=parents,
         joints=placing.points(rig.joints[bones]),
         weights=rig.weights @ sparse.eye_array(len(bones), dtype=np.float32, format="csr")[heirs],
         keys=placing.offsets(rig.keys[:, : len(rig.vertices) + len(bones)]),

@@ -64,10 +64,12 @@ class Stencil:
     def _steps(self, faces: Array, blends: Array) -> Array:
         """The length of each edge, in steps."""
         edges = blends[:, _NEXT] - blends
-        spans, texels = length(edges @ self._corners[faces]), np.zeros(blends.shape[:2])
+        spans = length(edges @ self._corners[faces])
+        texels: Array = np.zeros(blends.shape[:2])
         for grid in self._grids:
             texels = np.maximum(texels, length(edges @ grid[faces]))
-        return np.minimum(np.maximum(texels, spans / _COARSEST * (texels > 1e-3)), spans / _FINEST)
+        fewest: Array = spans / _COARSEST * (texels > 1e-3)
+        return texels.clip(fewest, spans / _FINEST)
 
     def _clip(self, faces: Array, blends: Array) -> tuple[Array, list[Pieces]]:
         """As `_cut`, where the outline crosses a triangle once at most, and straight."""

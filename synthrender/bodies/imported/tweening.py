@@ -1,7 +1,5 @@
 """glTF's ways of passing from key to key, as enough keys that straight lines between them will do."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from synthrender.geometry.vectors import Array, dot, mix, unit
@@ -16,7 +14,9 @@ _SHORTEST_STEP = 1e-3
 def straightened(times: Array, values: Array, spline: bool, rotation: bool) -> tuple[Array, Array]:
     """`values` has a row for each key, or for a spline three: the tangent in, the value and the tangent out."""
     spans, keys = np.diff(times)[:, None], values[1::3] if spline else values
-    tidy: Callable[[Array], Array] = unit if rotation else np.asarray
+
+    def tidy(blend: Array) -> Array:
+        return unit(blend) if rotation else blend
 
     def between(gaps: Array, shares: Array) -> Array:
         start, end, t = keys[gaps], keys[gaps + 1], shares[:, None]

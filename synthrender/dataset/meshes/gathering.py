@@ -13,7 +13,7 @@ from synthrender.dataset.meshes.closing import closed, welded
 from synthrender.dataset.meshes.tubes import tubes
 from synthrender.errors import SynthrenderError
 from synthrender.geometry.vectors import Array, vertex_normals
-from synthrender.scene.adults import _is_human_part, _require_sealed
+from synthrender.scene.adults import is_human_part, require_sealed
 from synthrender.scene.parts import Mesh, Part, Strands
 from synthrender.scene.subject import Subject
 
@@ -45,8 +45,8 @@ def gathered(subjects: Sequence[Subject], fur: bool) -> list[NamedSubject]:
     found = []
     for number, subject in enumerate(subjects, 1):
         kind, body = subject.rig.skeleton.kind, subject.body
-        if kind == "human" or any(map(_is_human_part, subject.parts)):
-            _require_sealed(subject)
+        if kind == "human" or any(map(is_human_part, subject.parts)):
+            require_sealed(subject)
         name = f"{body.species if isinstance(body, QuadrupedBody) else _NOUNS.get(kind, 'model')}_{number}"
         if not (meshes := list(_meshes(name, subject, fur))):
             raise SynthrenderError(f"subject {number} has no faces to save")

@@ -138,10 +138,12 @@ def _expression(own: Draw, viewer: tuple[float, float] | None) -> Expression:
         look[:2] = np.clip(azimuth, -100, 100) + 0.25 * look[0], 0.6 * viewer[1] + 0.4 * look[1]
     phases = rng.uniform(0, 2 * np.pi, 5)
     look += [9, 4, 3] * sway(time, rng.uniform(0.7, 1.8, 3), phases[:3])
+    mouth = rng.uniform(0.35, 1) * (1 + 0.08 * np.sin(time * 14 + phases[3])) * own["mouth_open"]
+    left_ear, right_ear = rng.gamma(1.2, 7) + rng.normal(0, 5, 2)
     return Expression(
         look=tuple(look),
-        mouth=rng.uniform(0.35, 1) * (1 + 0.08 * np.sin(time * 14 + phases[3])) * own["mouth_open"],
-        ears_back=tuple((rng.gamma(1.2, 7) + rng.normal(0, 5, 2)).tolist()),
+        mouth=mouth,
+        ears_back=(float(left_ear), float(right_ear)),
         wag=rng.uniform(5, 32) * np.sin(time * rng.uniform(2, 11) + phases[4]),
         tongue=rng.uniform(0.3, 1),
         tail_raised=rng.normal(0, 18),
