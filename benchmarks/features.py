@@ -21,11 +21,12 @@ import h5py
 import numpy as np
 
 import synthrender
+from synthrender import kit
 from synthrender.dataset.info import describe
 from synthrender.dataset.preview import preview
 from synthrender.dataset.shard import ShardWriter
 from synthrender.dataset.verify import verify
-from synthrender.limits import FORMATS
+from synthrender.limits import FORMATS, LAYERS
 
 _RIG_RECIPE = """
 from synthrender import kit
@@ -48,8 +49,10 @@ def renders():
             for quality, count in counts.items():
                 yield f"{recipe}, {engine}, {quality}", recipe, count, {"engine": engine, "quality": quality}
         yield f"{recipe}, 1024 px", recipe, 4, {"size": 1024}
-        yield f"{recipe}, all layers", recipe, 40, {"layers": "mask,depth,normal,joints"}
+        yield f"{recipe}, all layers", recipe, 40, {"layers": ",".join(LAYERS)}
         yield f"{recipe}, video", recipe, 40, {"settings": {"frames": 40}}
+        yield f"{recipe}, video with all layers", recipe, 40, {"settings": {"frames": 40}, "layers": ",".join(LAYERS)}
+    yield "sydog, joints as landmarks", "sydog", 40, {"settings": {"landmarks": "built_in,joints"}}
     yield "sydog, four dogs", "sydog", 20, {"settings": {"dogs": 4}}
     yield "an imported rig", "rig.py", 40, {}
     yield "sydog, one worker on one thread", "sydog", 60, {"workers": 1}
@@ -119,6 +122,13 @@ def on_dataset(folder, count):
         lambda output: preview(synthrender.open(folder), output / "sheet.jpg", 0, tiles, 256, True),
     )
     yield "verify", count, command("verify", folder), lambda _: verify(folder)
+    yield "bodies", count, command("bodies", folder, "-o", "OUT/bodies.json"), None
+    yield (
+        "mesh",
+        1,
+        command("mesh", folder, 0, "-o", "OUT/dog.glb"),
+        lambda output: kit.save_mesh(kit.build(synthrender.open(folder)[0].bodies[0]), output / "dog.glb"),
+    )
     for name in FORMATS:
         api = partial(synthrender.export, folder, format=name)
         yield f"export {name}", count, command("export", folder, "--format", name, "-o", "OUT"), api
@@ -146,6 +156,8 @@ def main(only, scale, samples):
         if wanted("--help"):
             show("--help", 1, command("--help"), None)
         for recipe in ("sydog", "synhuman"):
+            if wanted(name := f"{recipe}, rest shape"):
+                show(name, 1, command("rest", recipe, "-o", "OUT/rest.png"), None)
             if wanted(name := f"{recipe}, first image"):
                 show(name, 1, rendering(recipe, 1, {})[0], partial(first_image, recipe))
         for name, recipe, count, choices in renders():

@@ -104,6 +104,11 @@ def test_an_error_points_at_the_users_line(body, words, tmp_path):
     assert not (tmp_path / "set").exists()
 
 
+def test_one_subjects_options_are_not_taken_for_anothers():
+    with pytest.raises(SynthrenderError, match="option pose that is not this subject's"):
+        synthrender.sample(kit.recipe(kit.HUMAN_OPTIONS, size=16)(lambda draw: kit.dog(draw)))
+
+
 def test_a_recipe_saved_on_windows_is_the_same_recipe(tmp_path):
     from synthrender.jobs.job import Job
 

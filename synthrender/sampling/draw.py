@@ -9,7 +9,7 @@ import numpy as np
 from synthrender.errors import SynthrenderError, unknown
 from synthrender.limits import MAX_SUBJECTS, SPLITS
 from synthrender.revisions import ALWAYS_USED
-from synthrender.sampling.options import Option, Share
+from synthrender.sampling.options import Choice, Option, Share
 from synthrender.scene.body import Detail, Seed
 from synthrender.scene.camera import Size
 
@@ -22,6 +22,13 @@ T = TypeVar("T")
 
 def split_of(subject_id: int) -> str:
     return SPLITS[min(subject_id // _IDS_PER_SPLIT, len(SPLITS) - 1)]
+
+
+def _are_strangers(wanted: Option, listed: Option) -> bool:
+    """As a dog's `pose` and a woman's are."""
+    if wanted is listed or not (isinstance(wanted, Choice) and isinstance(listed, Choice)):
+        return False
+    return set(wanted.names or wanted.default).isdisjoint(listed.names or listed.default)
 
 
 @dataclass(frozen=True)
@@ -94,7 +101,15 @@ class Draw(np.random.Generator):
 
     def require(self, options: Iterable[Option], **fixed: Any) -> None:
         """Add, at their defaults, the options that the recipe does not offer to `--set`; then fix some."""
-        missing = {option.name: option for option in options if option.name not in self.options}
+        missing = {}
+        for option in options:
+            if option.name not in self.options:
+                missing[option.name] = option
+            elif self.slot is not None and _are_strangers(option, self.options[option.name]):
+                raise SynthrenderError(
+                    f"the recipe lists an option {option.name} that is not this subject's; "
+                    "with two kinds of subject, list neither's options and give them as keywords"
+                )
         self.options = {**self.options, **missing}
         self.settings = {**self.settings, **{name: option.parse(option.default) for name, option in missing.items()}}
         self.fix(**fixed)

@@ -15,8 +15,8 @@ from PIL import Image
 
 from synthrender.errors import SynthrenderError
 from synthrender.pictures.decoding.levels import Levels
-from synthrender.train.coverage import Coverage
 from synthrender.train.display import Display, is_deep
+from synthrender.train.packets import PacketTally
 
 _NOT_THE_VIDEO = Disposition.attached_pic | Disposition.timed_thumbnails | Disposition.still_image
 _STILL_BRANDS = ("avif", "heic", "heix", "heim", "heis", "mif1", "crx")
@@ -82,9 +82,9 @@ class Video:
 
     def _frames(self) -> Iterator[Any]:
         """Goes on past damage, as a player does."""
-        seconds, coverage = 0.0, Coverage(self._path, self._container, self._stream, self.rate)
+        seconds, tally = 0.0, PacketTally(self._path, self._container, self._stream, self.rate)
         for packet in self._packets():
-            faulty = packet is None or coverage.skips_to(packet)
+            faulty = packet is None or tally.skips_to(packet)
             frames = []
             if packet is None or packet.stream.index == self._stream.index:
                 try:
@@ -97,7 +97,7 @@ class Video:
             for frame in frames:
                 seconds = (frame.time or 0) - (self._container.start_time or 0) / av.time_base
                 yield frame
-        if coverage.ends_early():
+        if tally.ends_early():
             self.damage = f"is damaged or cut off: it ends early, at {seconds:.1f} s"
 
     def _packets(self) -> Iterator[Any]:

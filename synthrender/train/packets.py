@@ -12,7 +12,7 @@ _LONGEST_HEADER = 128
 _SLACK_SECONDS = 0.5
 
 
-class Coverage:
+class PacketTally:
     def __init__(self, path: Path, container: Any, stream: Any, rate: Fraction) -> None:
         self._path, self._container, self._stream, self._period = path, container, stream, 1 / float(rate)
         self._format: str = container.format.name
