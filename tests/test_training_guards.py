@@ -9,7 +9,8 @@ from toys import TINY, edited, write_coco, write_named
 
 torch = pytest.importorskip("torch")
 
-from synthrender import SynthrenderError, detector_commands  # noqa: E402
+from synthrender import SynthrenderError  # noqa: E402
+from synthrender.cli import detectors as detector_commands  # noqa: E402
 from synthrender.dataset.exports.skeletons import AP10K  # noqa: E402
 from synthrender.train import cores, evaluate, export_onnx, train  # noqa: E402
 from synthrender.train.batches import Batches  # noqa: E402
