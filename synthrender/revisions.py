@@ -8,7 +8,7 @@ REVISIONS = {
     "women": 1,
     "imported models": 2,
     "places": 1,
-    "places in clips": 2,
+    "places in clips": 3,
     "rooms": 2,
     "skies from HDRIs": 2,
     "grounds and backdrops from photos": 1,

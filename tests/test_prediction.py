@@ -33,7 +33,7 @@ def write_video(path, pictures, rotation=0):
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", 30, {"crf": "12"})
         pictures = [picture.rotate(-rotation, expand=True) for picture in pictures]
-        stream.width, stream.height = pictures[0].size
+        stream.codec_context.width, stream.codec_context.height = pictures[0].size
         stream.set_display_rotation(rotation)
         for picture in pictures:
             container.mux(stream.encode(av.VideoFrame.from_image(picture)))

@@ -46,6 +46,15 @@ def test_a_travelling_dog_meets_no_prop():
         assert KDTree(scene.subjects[0].parts[0].vertices).query(np.concatenate(standing))[0].min() > 0.01
 
 
+@pytest.mark.parametrize("indoors", [0, 1])
+def test_the_ground_goes_on_past_the_end_of_a_long_run(indoors):
+    settings = {"frames": 60, "fps": 1, "pose": "trot", "breed": "labrador", "fur": 0, "rug": 0, "indoors": indoors}
+    job = Job.checked("sydog", settings, size=16)
+    scene = job.recipe.scene(job.draw(59))
+    ground, nose = scene.props[0].vertices, scene.subjects[0].landmark("nose")
+    assert not np.ptp(ground[:, 2]) and 50 < nose[0] < ground[:, 0].max() - 12
+
+
 def test_every_part_takes_its_options_as_keywords():
     draw = RECIPE.draw(0, RECIPE.settings({}))
     woman = kit.human(draw)

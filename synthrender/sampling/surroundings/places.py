@@ -53,7 +53,7 @@ _INDOORS: dict[Maker, float] = {
     props.sofa: 1.5,
     props.person: 1,
 }
-_SEAT_HEIGHT, _SIGHT_STEP = 0.42, 0.2
+_SEAT_HEIGHT, _SIGHT_STEP, _FLOOR_REACH = 0.42, 0.2, 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +83,8 @@ def place(draw: Draw, camera: Camera, track: Array, travel: Array | None = None,
     indoors, site = draw["indoors"], draw.once_per_clip(where, lambda: _Clearing(camera, track))
     if (photo := own_backdrop(draw)) is not None:
         light, lamps = sky(draw, indoors, site.azimuth)
-        return Place(light, [], lamps, Backdrop(photo, box((0, 0, -0.5), (1000, 1000, 1), np.full(3, CATCHER_GREY))))
+        catcher = box(travel * [1, 1, 0] - Z / 2, (1000, 1000, 1), np.full(3, CATCHER_GREY))
+        return Place(light, [], lamps, Backdrop(photo, catcher))
     sofa = indoors and not site.is_long and draw["sofa"]
     wanted = _Wanted(
         indoors,
@@ -96,7 +97,7 @@ def place(draw: Draw, camera: Camera, track: Array, travel: Array | None = None,
     fixtures = draw.once_per_clip((site, wanted), lambda: _Fixtures(draw.stream("place"), site, wanted))
     parts: list[Part] = [*fixtures.seat]
     if indoors:
-        parts.append(ground(draw, draw["floor"], fixtures.level))
+        parts.append(ground(draw, draw["floor"], fixtures.level, fixtures.reach))
     else:
         parts.append(lawn := ground(draw, reach=fixtures.reach))
         if not draw["grounds"] and draw["ground"] == "grass":
@@ -141,7 +142,9 @@ class _Fixtures:
     def __init__(self, rng: np.random.Generator, site: _Clearing, wanted: _Wanted) -> None:
         self.rng, self.site, self.track, self.level = rng, site, site.track, 0.0
         self.seat = self.sofa() if wanted.sofa else self.rug() if wanted.rug else []
-        self.reach = 0 if wanted.indoors else max(rng.uniform(12, 40), 2 * site.radius + site.camera.focus)
+        usual = _FLOOR_REACH if wanted.indoors else max(rng.uniform(12, 40), 2 * site.radius + site.camera.focus)
+        # The ground is centred on the track's start, and must go on past its end.
+        self.reach = max(usual, 3 * site.radius)
         self._to_track, self._to_sight = (KDTree(each, balanced_tree=False).query for each in (self.track, site.sight))
         bounds = self.walls() if wanted.indoors else self.fence() if wanted.fence else []
         makers, things = _INDOORS if wanted.indoors else _OUTDOORS, []
