@@ -31,7 +31,7 @@ from synthrender.limits import FORMATS, LAYERS
 _RIG_RECIPE = """
 from synthrender import kit
 
-MODEL = kit.load_model("model.glb", {"waist": "upper", "neck": "tip"})
+MODEL = kit.load_model("model.glb", {"waist": "upper", "neck": "tip"}, height=1.2)
 
 @kit.recipe(MODEL.options)
 def rig(draw):

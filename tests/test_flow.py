@@ -152,3 +152,22 @@ def test_flow_carries_each_view_onto_its_next_picture_with_a_turning_sky_and_a_h
         first, second = (sample.image[..., 1].astype(float) for sample in (now, later))
         carried = ndimage.map_coordinates(second, places, order=1)
         assert abs(carried - first)[clear].mean() < 0.15 * abs(second - first)[clear].mean()
+
+
+def test_a_scene_that_was_made_for_flow_is_not_made_again(tmp_path):
+    log = tmp_path / "made"
+
+    def scene(draw):
+        with log.open("a") as file:
+            file.write(f"{draw.index}\n")
+        camera = kit.Camera.looking_at((3, draw.view, 0), (0, 0.1 * draw.frame, 0), 50, draw.size)
+        return kit.Scene([], camera, kit.hdri("park"))
+
+    recipe = kit.recipe(size=16, views=2, defaults={"frames": 8})(scene)
+    samples = synthrender.render(recipe, tmp_path / "set", 16, layers="flow", engine="cycles", workers=1)
+    made = log.read_text().split()
+    # Every clip's first frame is also searched for a subject.
+    assert [made.count(str(index)) for index in range(1, 16)] == [1] * 15
+    for index, sample in enumerate(samples):
+        camera = recipe.scene(recipe.draw(index, recipe.settings({}))).camera
+        assert sample.index == index and np.allclose(sample.extrinsics, camera.extrinsics)

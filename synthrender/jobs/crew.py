@@ -1,4 +1,4 @@
-"""The workers of one job. They take samples one at a time, so even a small job keeps every core busy."""
+"""The workers of one job. They take samples one or a few at a time, so even a small job keeps every core busy."""
 
 import queue
 import threading
@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -22,6 +23,7 @@ from synthrender.quality import QUALITIES
 
 _ATTEMPTS = 3
 _COMPILE_SECONDS = 1800
+_RUN_FRAMES, _RUN_BYTES = 5, 32 * 2**20
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,9 @@ class Failure:
     index: int
     cause: str
     out_of_memory: bool = False
+
+
+_Results = list[dict[str, Any] | Failure]
 
 
 @dataclass(eq=False)
@@ -83,16 +88,20 @@ class Crew:
             raise
         work = job.size[0] * job.size[1] / 256**2 * QUALITIES[job.quality].paths
         self._timeout, self._has_own_timeout = timeout or 300 + 10 * work, bool(timeout)
+        # Flow needs the next frame's scene, which a worker keeps for when that frame comes to it too.
+        longest = min(_RUN_FRAMES * job.recipe.views, _RUN_BYTES // job.sample_bytes, samples // (4 * self.size))
+        self._run_length = max(longest, 1) if "flow" in job.layers and job.settings["frames"] > 1 else 1
 
     def samples(self, indices: Iterable[int]) -> Iterator[dict[str, Any] | Failure]:
         """In the order asked for, with only a few held at once."""
-        pending: deque[Future[dict[str, Any] | Failure]] = deque()
-        for index in indices:
-            pending.append(self._threads.submit(self._sample, index))
+        pending: deque[Future[_Results]] = deque()
+        waiting = iter(indices)
+        while run := list(islice(waiting, self._run_length)):
+            pending.append(self._threads.submit(self._run, run))
             while len(pending) >= 3 * self.size:
-                yield _result(pending.popleft())
+                yield from _result(pending.popleft())
         while pending:
-            yield _result(pending.popleft())
+            yield from _result(pending.popleft())
 
     def prepare(self) -> None:
         """Make one worker ready for samples, with its kernels compiled."""
@@ -128,9 +137,12 @@ class Crew:
         for seat in self._seats[self.size :]:
             seat.vacate()
         self._seats = self._seats[: self.size] + [_Seat(None) for _ in range(len(self._seats), self.size)]
-        self._idle: queue.SimpleQueue[_Seat] = queue.SimpleQueue()
+        # With as many turns as seats, a run gets back the seat that it has just left.
+        self._idle: queue.LifoQueue[_Seat] = queue.LifoQueue()
+        self._turns = threading.Semaphore(self.size)
         for number, seat in enumerate(self._seats):
             seat.gpu = gpus[number % len(gpus)]
+        for seat in reversed(self._seats):
             self._idle.put(seat)
 
     def _start(self) -> Worker:
@@ -168,6 +180,10 @@ class Crew:
         if self._has_own_timeout or self.hardware.engine == "cycles":
             worker.call("warm_up", timeout=_COMPILE_SECONDS)
 
+    def _run(self, indices: list[int]) -> _Results:
+        with self._turns:
+            return [self._sample(index) for index in indices]
+
     def _sample(self, index: int) -> dict[str, Any] | Failure:
         given_up: list[_Seat] = []
         attempts = 0
@@ -204,7 +220,7 @@ class Crew:
             return True
 
 
-def _result(future: "Future[dict[str, Any] | Failure]") -> dict[str, Any] | Failure:
+def _result(future: "Future[_Results]") -> _Results:
     # On Windows, Ctrl-C does not end a wait.
     while not wait([future], 0.5).done:
         pass

@@ -25,6 +25,7 @@ from synthrender.scene.scene import Scene
 class Studio:
     def __init__(self, job: Job) -> None:
         self.job = job
+        self._ahead: dict[int, tuple[Scene, dict[str, Any]]] = {}
         firsts = (clip * job.recipe.views * job.settings["frames"] for clip in range(SEARCHED_CLIPS))
         subjects = (subject for index in firsts for subject in job.recipe.peopled_scene(job.draw(index)).subjects)
         self.rig = next((subject.rig for subject in chain(self._scene(0)[0].subjects, subjects)), None)
@@ -52,7 +53,7 @@ class Studio:
         self.stage = Stage(Setup(engine, self.job.quality, threads, gpu))
 
     def sample(self, index: int) -> dict[str, Any]:
-        scene, facts = self._scene(index)
+        scene, facts = self._ahead.pop(index, None) or self._scene(index)
         if scene.subjects and scene.subjects[0].rig.skeleton != self._landmarks:
             raise SynthrenderError(
                 f"sample {index} has other landmarks than were found in the first {SEARCHED_CLIPS} clips; "
@@ -70,8 +71,11 @@ class Studio:
         if self.job.draw(index).frame + 1 == self.job.settings["frames"]:
             return None
         index += self.job.recipe.views
-        scene = self._scene(index)[0]
-        if hooked and scene.hook:
+        scene, facts = self._scene(index)
+        if not scene.hook:
+            kept = {other: made for other, made in self._ahead.items() if 0 < index - other < self.job.recipe.views}
+            self._ahead = {**kept, index: (scene, facts)}
+        elif hooked:
             return replace(scene, props=[*scene.props, *self.stage.show(scene, seed=index + self.job.seed)])
         return scene
 
