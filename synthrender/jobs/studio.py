@@ -53,7 +53,7 @@ class Studio:
         self.stage = Stage(Setup(engine, self.job.quality, threads, gpu))
 
     def sample(self, index: int) -> dict[str, Any]:
-        scene, facts = self._ahead.pop(index, None) or self._scene(index)
+        scene, facts = self._ahead.pop(index) if index in self._ahead else self._scene(index)
         if scene.subjects and scene.subjects[0].rig.skeleton != self._landmarks:
             raise SynthrenderError(
                 f"sample {index} has other landmarks than were found in the first {SEARCHED_CLIPS} clips; "
